@@ -1,0 +1,82 @@
+import type { Path } from "./problem";
+import type { Version } from "./version";
+
+/** Plain data. An integer is a `bigint` only past 2^53, and `null` is rare outside free-form maps. */
+export type Value = string | number | bigint | boolean | null | readonly Value[] | Mapping;
+
+/** Any string may be a key, `__proto__` too: reach keys that users choose with `getOwn` and `setOwn`. */
+export interface Mapping {
+  readonly [key: string]: Value;
+}
+
+/**
+ * One document of a machine config, with Talos's key names and shaped as Talos writes it. Durations, sizes, URLs,
+ * addresses, CEL and base64 bytes are strings, and file modes are numbers. Never changed: merges share structure.
+ */
+export type Document = Mapping;
+
+/** A machine config. The v1alpha1 document, if there is one, comes first. */
+export type Config = readonly Document[];
+
+/** The Talos release that will read a config. It decides which fields and kinds exist, and how they merge. */
+export interface Target {
+  readonly osVersion: Version;
+  /** Accept an `osVersion` newer than the model, and pass the kinds and fields that the model lacks through. */
+  readonly allowUnknown?: boolean;
+}
+
+/** The id, and the kind, of the document that holds `machine` and `cluster`. */
+export const V1ALPHA1 = "v1alpha1";
+
+export function documentKind(document: Document): string {
+  return typeof document.kind === "string" && document.kind !== "" ? document.kind : V1ALPHA1;
+}
+
+/** `v1alpha1`, `Kind` or `Kind/name`. No two documents of a config have the same id. */
+export function documentId(document: Document): string {
+  const kind = documentKind(document);
+  return kind !== V1ALPHA1 && typeof document.name === "string" && document.name ? `${kind}/${document.name}` : kind;
+}
+
+export function findDocument(config: Config, id: string): Document | undefined {
+  return config.find((document) => documentId(document) === id);
+}
+
+export function isMapping(value: unknown): value is Mapping {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** `Array.isArray`, but it narrows a `Value` to a list of values. */
+export function isList(value: unknown): value is readonly Value[] {
+  return Array.isArray(value);
+}
+
+/** `object[key]`, except that an inherited property such as `constructor` is absent. */
+export function getOwn<T>(object: Readonly<Record<string, T>>, key: string): T | undefined {
+  return Object.hasOwn(object, key) ? object[key] : undefined;
+}
+
+/** `object[key] = value`, except that `__proto__` is a key like any other. */
+export function setOwn<T>(object: Record<string, T>, key: string, value: T): void {
+  if (key !== "__proto__") object[key] = value;
+  else Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true });
+}
+
+/** The value at `path`, or `undefined` where the path leads nowhere. */
+export function valueAt(root: Value | undefined, path: Path): Value | undefined {
+  let value = root;
+  for (const step of path) {
+    if (isList(value)) value = typeof step === "number" ? value[step] : undefined;
+    else value = isMapping(value) ? getOwn(value, String(step)) : undefined;
+  }
+  return value;
+}
+
+/** Equality as data: the order of keys does not count. */
+export function equalValues(a: Value | undefined, b: Value | undefined): boolean {
+  if (a === b || Object.is(a, b)) return true;
+  if (isList(a)) return isList(b) && a.length === b.length && a.every((item, index) => equalValues(item, b[index]));
+  if (!isMapping(a) || !isMapping(b)) return false;
+  const keys = Object.keys(a);
+  return keys.length === Object.keys(b).length && keys.every((key) => equalValues(a[key], getOwn(b, key)));
+}
