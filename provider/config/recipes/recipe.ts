@@ -1,0 +1,42 @@
+import type { Mapping } from "../document";
+import type { Path } from "../problem";
+import type { Version } from "../version";
+import type { RecipeOptions, RecipePatch } from "./options";
+import type { Shape } from "./shape";
+
+/** The machine that a recipe is expanded for. */
+export interface RecipeContext {
+  readonly talosVersion: Version;
+  readonly osVersion: Version;
+  readonly isControlPlane: boolean;
+  /** Refuses the options. `path` starts at them. */
+  readonly report: (path: Path, message: string, fix?: string) => void;
+}
+
+/** What a recipe stands for. All but `patches` is v1alpha1-shaped, and translation gives it the contract's form. */
+export interface Expansion {
+  /** `machine` and `cluster`, as an RFC 7386 patch: maps merge, lists replace, `null` removes. */
+  readonly settings?: Mapping;
+  /** An item of `machine.network.interfaces`, merged into the one for the same link. */
+  readonly link?: Mapping;
+  /** Documents that v1alpha1 has no fields for, and other recipes. */
+  readonly patches?: readonly (Mapping | RecipePatch)[];
+}
+
+export interface Recipe<Options> {
+  readonly shape: Shape;
+  /** The options fit `shape`. Any value inside them may be unknown, but not the whole. */
+  readonly expand: (options: Options, context: RecipeContext) => Expansion;
+}
+
+export type RecipeFor<Name extends keyof RecipeOptions> = Recipe<NonNullable<RecipeOptions[Name]>>;
+
+/** The fields that have a value. */
+export function defined(fields: Readonly<Record<string, unknown>>): Mapping {
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as Mapping;
+}
+
+/** An option that takes one value or several, as a list. */
+export function toList(value: string | readonly string[] | undefined): readonly string[] {
+  return typeof value === "string" ? [value] : (value ?? []);
+}

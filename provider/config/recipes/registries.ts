@@ -1,0 +1,79 @@
+import { toBase64 } from "../base64";
+import { isMapping, setOwn, type Value } from "../document";
+import { isUnknown, UNKNOWN } from "../unknown";
+import { atLeast } from "../version";
+import { httpUrlShape } from "./addresses";
+import type { RegistryMirrorOptions } from "./options";
+import { defined, toList, type RecipeContext, type RecipeFor } from "./recipe";
+import { described, either, flag, listOf, mapOf, object, text } from "./shape";
+
+const mirrorShape = object(
+  {
+    endpoints: listOf(httpUrlShape),
+    username: text,
+    password: text,
+    ca: text,
+    insecureSkipVerify: flag,
+    overridePath: flag,
+    skipFallback: flag,
+  },
+  "endpoints",
+);
+
+export const registryMirrors: RecipeFor<"registryMirrors"> = {
+  shape: described(
+    "Mirrors, with their logins, by the registry that they stand for.",
+    mapOf(either(httpUrlShape, listOf(httpUrlShape), mirrorShape)),
+  ),
+  expand(options, context) {
+    const mirrors: Record<string, Value> = {};
+    const hosts: Record<string, Value> = {};
+    for (const [registry, given] of Object.entries(options)) {
+      if (given === null) continue;
+      const mirror = (isMapping(given) ? given : { endpoints: toList(given as string) }) as RegistryMirrorOptions;
+      const { endpoints, overridePath, skipFallback } = mirror;
+      if (endpoints.length === 0) context.report([registry], "has no mirror");
+      setOwn(mirrors, registry, defined({ endpoints, overridePath, skipFallback }));
+      const access = accessTo(mirror, registry, context);
+      // Talos looks a login up by the host that it dials, which is the mirror's and not the registry's.
+      if (Object.keys(access).length > 0) for (const url of toList(endpoints)) setOwn(hosts, hostOf(url), access);
+    }
+    const config = Object.keys(hosts).length > 0 ? hosts : undefined;
+    return { settings: { machine: { registries: defined({ mirrors, config }) } } };
+  },
+};
+
+function accessTo(mirror: RegistryMirrorOptions, registry: string, context: RecipeContext) {
+  const { username, password, ca, insecureSkipVerify } = mirror;
+  if (!username !== !password) context.report([registry], 'needs both "username" and "password", or neither');
+  if (ca !== undefined && !isPem(ca)) context.report([registry, "ca"], NOT_PEM);
+  return defined({
+    auth: username ? defined({ username, password }) : undefined,
+    tls: ca || insecureSkipVerify ? defined({ ca: ca && toBase64(ca), insecureSkipVerify }) : undefined,
+  });
+}
+
+/** The port stays as it was written, even the scheme's default one. */
+function hostOf(url: string): string {
+  return isUnknown(url) ? UNKNOWN : url.replace(/^https?:\/\/(?:[^/@]*@)?([^/?#]+).*$/, "$1");
+}
+
+const NOT_PEM = "holds no PEM certificate: it must have a BEGIN CERTIFICATE line";
+
+function isPem(certificates: string): boolean {
+  return isUnknown(certificates) || certificates.includes("-----BEGIN CERTIFICATE-----");
+}
+
+export const trustedRoots: RecipeFor<"trustedRoots"> = {
+  shape: described("More certificate authorities to trust, as PEM, by a name of your choice.", mapOf(text)),
+  expand(options, { osVersion, report }) {
+    const roots = Object.entries(options).filter(([, certificates]) => certificates !== null);
+    for (const [name, certificates] of roots) if (!isPem(certificates)) report([name], NOT_PEM);
+    const patches = roots.map(([name, certificates]): Record<string, Value> => {
+      if (atLeast(osVersion, 8)) return { apiVersion: "v1alpha1", kind: "TrustedRootsConfig", name, certificates };
+      const file = { op: "append", path: "/etc/ssl/certs/ca-certificates", permissions: 0o644, content: certificates };
+      return { machine: { files: [file] } };
+    });
+    return { patches };
+  },
+};

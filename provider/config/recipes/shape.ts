@@ -1,0 +1,166 @@
+import { getOwn, isMapping, setOwn, type Value } from "../document";
+import type { Path } from "../problem";
+import { nearest } from "../suggest";
+import { isUnknown } from "../unknown";
+
+/** The form of a recipe's or an inventory's value. One description drives the checks and the editors' schema. */
+export type Shape = { readonly description?: string } & (
+  | { readonly type: "string"; readonly values?: readonly string[]; readonly rule?: TextRule }
+  | { readonly type: "integer"; readonly range?: readonly [number, number] }
+  | { readonly type: "boolean" }
+  | { readonly type: "list"; readonly item: Shape }
+  | { readonly type: "map"; readonly value: Shape }
+  | { readonly type: "object"; readonly fields: Fields; readonly required?: readonly string[] }
+  /** Told apart by the value: a mapping, a list, a boolean or another scalar. */
+  | { readonly type: "either"; readonly forms: readonly Shape[] }
+  /** Checked elsewhere. */
+  | { readonly type: "any" }
+);
+export type Fields = Readonly<Record<string, Shape>>;
+
+export interface TextRule {
+  readonly test: (text: string) => boolean;
+  /** Completes "… is not". */
+  readonly expected: string;
+}
+
+export const text: Shape = { type: "string" };
+export const flag: Shape = { type: "boolean" };
+export const anything: Shape = { type: "any" };
+export const oneOf = (...values: string[]): Shape => ({ type: "string", values });
+export const textThat = (test: TextRule["test"], expected: string): Shape => ({
+  type: "string",
+  rule: { test, expected },
+});
+export const integer = (min: number, max: number): Shape => ({ type: "integer", range: [min, max] });
+export const listOf = (item: Shape): Shape => ({ type: "list", item });
+export const mapOf = (value: Shape): Shape => ({ type: "map", value });
+export const object = (fields: Fields, ...required: string[]): Shape => ({ type: "object", fields, required });
+export const either = (...forms: Shape[]): Shape => ({ type: "either", forms });
+export const described = (description: string, shape: Shape): Shape => ({ ...shape, description });
+
+export interface Reader {
+  readonly report: (path: Path, message: string, fix?: string) => void;
+  /** How a file spells the scalar at `path`. */
+  readonly spelling?: (path: Path) => string | undefined;
+  /** The value is one layer of several: it may lack required fields, and `null` takes a value back. */
+  readonly partial?: boolean;
+}
+
+const NOUNS = {
+  string: "text",
+  integer: "a whole number",
+  boolean: "true or false",
+  list: "a list",
+  map: "a mapping",
+  object: "a mapping",
+};
+
+/** Reports all that does not fit, and returns the rest with each scalar in its field's type. */
+export function conform(value: unknown, shape: Shape, path: Path, reader: Reader): Value | undefined {
+  if (value === undefined || value === null || isUnknown(value) || shape.type === "any") return value as Value;
+  const form = shape.type === "either" ? formFor(value, shape.forms) : shape;
+  const result = form && conformTo(value, form, path, reader);
+  if (result !== MISMATCH && form) return result;
+  reader.report(path, `must be ${nounFor(shape)}, not ${describe(value)}`);
+  return undefined;
+}
+
+const MISMATCH = Symbol("mismatch");
+
+function conformTo(value: unknown, shape: Shape, path: Path, reader: Reader): Value | undefined | typeof MISMATCH {
+  switch (shape.type) {
+    case "string":
+      return typeof value === "object" || typeof value === "function"
+        ? MISMATCH
+        : conformText(value, shape, path, reader);
+    case "boolean":
+      return toBoolean(value) ?? MISMATCH;
+    case "integer":
+      if (!Number.isInteger(value) && typeof value !== "bigint") return MISMATCH;
+      if (!shape.range || (Number(value) >= shape.range[0] && Number(value) <= shape.range[1])) return value as Value;
+      reader.report(path, `must be from ${shape.range[0]} to ${shape.range[1]}, not ${Number(value)}`);
+      return undefined;
+    case "list":
+      if (!Array.isArray(value)) return MISMATCH;
+      return value.flatMap((item, index) => {
+        const result = conform(item, shape.item, [...path, index], reader);
+        return result === undefined || result === null ? [] : [result];
+      });
+    case "map":
+    case "object":
+      return isMapping(value) ? conformMapping(value, shape, path, reader) : MISMATCH;
+    default:
+      return conform(value, shape, path, reader);
+  }
+}
+
+function conformText(value: unknown, shape: Shape & { type: "string" }, path: Path, reader: Reader) {
+  const written = typeof value === "string" ? value : (reader.spelling?.(path) ?? String(value));
+  if (shape.values && !shape.values.includes(written)) {
+    const guess = nearest(written, shape.values);
+    reader.report(path, `"${written}" is not one of ${shape.values.join(", ")}`, guess && `did you mean "${guess}"?`);
+  } else if (shape.rule && !shape.rule.test(written)) {
+    reader.report(path, `"${written}" is not ${shape.rule.expected}`);
+  } else {
+    return written;
+  }
+  return undefined;
+}
+
+function conformMapping(
+  value: Readonly<Record<string, unknown>>,
+  shape: Shape & { type: "map" | "object" },
+  path: Path,
+  reader: Reader,
+): Value {
+  const result: Record<string, Value> = {};
+  for (const [key, child] of Object.entries(value)) {
+    const childShape = shape.type === "map" ? shape.value : getOwn(shape.fields, key);
+    if (childShape) {
+      const conformed = conform(child, childShape, [...path, key], reader);
+      const isUnset = conformed === null && !reader.partial && shape.type === "object";
+      if (conformed !== undefined && !isUnset) setOwn(result, key, conformed);
+    } else if (shape.type === "object" && child !== undefined) {
+      reader.report([...path, key], "there is no such key", suggestKey(key, Object.keys(shape.fields)));
+    }
+  }
+  if (shape.type === "object" && !reader.partial) {
+    for (const key of shape.required ?? []) {
+      if ((getOwn(value, key) ?? null) === null) reader.report([...path, key], "is required");
+    }
+  }
+  return result;
+}
+
+export function suggestKey(key: string, known: readonly string[]): string {
+  const guess = nearest(key, known);
+  return guess ? `did you mean "${guess}"?` : `use one of ${known.join(", ")}`;
+}
+
+function formFor(value: unknown, forms: readonly Shape[]): Shape | undefined {
+  const having = (...types: Shape["type"][]) => forms.find((form) => types.includes(form.type));
+  if (Array.isArray(value)) return having("list");
+  if (typeof value === "object") return having("map", "object");
+  if (typeof value === "boolean") return having("boolean") ?? having("string");
+  return (typeof value === "string" ? undefined : having("integer")) ?? having("string") ?? having("boolean");
+}
+
+/** Talos takes YAML 1.1's words where it expects a boolean. */
+function toBoolean(value: unknown): boolean | undefined {
+  if (typeof value !== "string") return typeof value === "boolean" ? value : undefined;
+  if (/^(y|Y|yes|Yes|YES|on|On|ON)$/.test(value)) return true;
+  return /^(n|N|no|No|NO|off|Off|OFF)$/.test(value) ? false : undefined;
+}
+
+function nounFor(shape: Shape): string {
+  if (shape.type === "any") return "a value";
+  return shape.type === "either" ? shape.forms.map(nounFor).join(" or ") : NOUNS[shape.type];
+}
+
+/** Never the value itself, which may be a secret. */
+function describe(value: unknown): string {
+  if (Array.isArray(value)) return "a list";
+  if (typeof value === "object") return "a mapping";
+  return typeof value === "string" ? "text" : `a ${typeof value === "bigint" ? "number" : typeof value}`;
+}
