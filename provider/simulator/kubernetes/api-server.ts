@@ -1,0 +1,153 @@
+import fs from "node:fs/promises";
+import os from "node:os";
+import path from "node:path";
+import { connectKubernetes, type KubernetesClient } from "../../kubernetes/client";
+import { checkApiReady } from "../../kubernetes/health";
+import { messageOf } from "../../kubernetes/error";
+import { waitUntil } from "../../kubernetes/wait";
+import { formatKubeconfig, issueCertificate, issueKubernetesAdmin, type KeyPair, tlsKey } from "../../pki";
+import { freePorts, onProcessEnd, type Program, startProgram } from "./program";
+
+export interface ApiServerOptions {
+  /** The Kubernetes CA, in PEM. It signs the server's certificate, and clients' are checked against it. */
+  ca: KeyPair;
+  /** The key that signs service account tokens, in PEM. */
+  serviceAccountKey: string;
+  /** A port of 127.0.0.1. Default: a free one. */
+  port?: number;
+  /** Default: `10.96.0.0/12`. */
+  serviceSubnets?: readonly string[];
+}
+
+const LOOPBACK = "127.0.0.1";
+const START_TIMEOUT = { timeoutMs: 180_000 };
+
+/** A real `etcd` and `kube-apiserver` on loopback, with nothing else of a control plane. */
+export class ApiServer {
+  #etcd?: Program;
+  #server?: Program;
+  readonly #keepFolder: () => void;
+
+  private constructor(
+    readonly url: string,
+    /** An administrator's kubeconfig. */
+    readonly kubeconfig: string,
+    /** An administrator's client. */
+    readonly client: KubernetesClient,
+    private readonly folder: string,
+    private readonly args: readonly string[],
+  ) {
+    this.#keepFolder = onProcessEnd(["rm", "-rf", folder]);
+  }
+
+  /** Resolves once the API is ready. A failed start leaves nothing behind. */
+  static async start(options: ApiServerOptions): Promise<ApiServer> {
+    const { ca } = options;
+    const sans = [LOOPBACK, "localhost"];
+    const serving = await issueCertificate(ca, { usage: "server", commonName: "kube-apiserver", sans });
+    const admin = await issueKubernetesAdmin(ca);
+    const files = {
+      "ca.crt": ca.crt,
+      "server.crt": serving.crt,
+      "server.key": tlsKey(serving.key),
+      "service-account.key": tlsKey(options.serviceAccountKey),
+    };
+    const [port, etcdPort, peerPort] = await freePorts([options.port ?? 0, 0, 0]);
+    const url = `https://${LOOPBACK}:${port}`;
+    const [etcdUrl, peerUrl] = [`http://${LOOPBACK}:${etcdPort}`, `http://${LOOPBACK}:${peerPort}`];
+    const kubeconfig = formatKubeconfig({ clusterName: "simulated", server: url, ca: ca.crt, client: admin });
+    const client = await connectKubernetes({ text: kubeconfig });
+
+    const folder = await fs.mkdtemp(path.join(os.tmpdir(), "talos-fleet-kubernetes-"));
+    const server = new ApiServer(url, kubeconfig, client, folder, serverArgs(folder, url, etcdUrl, options));
+    try {
+      for (const [name, text] of Object.entries(files)) await fs.writeFile(path.join(folder, name), text);
+      server.#etcd = await startProgram("etcd", etcdArgs(folder, etcdUrl, peerUrl));
+      await server.resume();
+      return server;
+    } catch (error) {
+      await server.stop();
+      throw error;
+    }
+  }
+
+  /** Ends `kube-apiserver` and keeps its data. */
+  async suspend(): Promise<void> {
+    const server = this.#server;
+    this.#server = undefined;
+    await server?.stop();
+  }
+
+  /** Starts `kube-apiserver` again on the same port, and resolves once it is ready. */
+  async resume(): Promise<void> {
+    const server = (this.#server ??= await startProgram("kube-apiserver", this.args));
+    await waitUntil("kube-apiserver was not ready", START_TIMEOUT, async () => {
+      const failure = this.#etcd?.failure ?? server.failure;
+      if (failure) throw new Error(failure);
+      return this.#obstacle();
+    });
+  }
+
+  async restart(): Promise<void> {
+    await this.suspend();
+    await this.resume();
+  }
+
+  /** Ends both programs and removes their files. */
+  async stop(): Promise<void> {
+    this.client.close();
+    await this.suspend();
+    await this.#etcd?.stop();
+    await fs.rm(this.folder, { recursive: true, force: true });
+    this.#keepFolder();
+  }
+
+  async #obstacle(): Promise<string | undefined> {
+    try {
+      await checkApiReady(this.client);
+      // The standard namespaces are made a moment after the server says that it is ready.
+      for (const name of ["default", "kube-system"]) await this.client.request("GET", `/api/v1/namespaces/${name}`);
+      return undefined;
+    } catch (error) {
+      return messageOf(error);
+    }
+  }
+}
+
+function etcdArgs(folder: string, clientUrl: string, peerUrl: string): string[] {
+  return [
+    `--data-dir=${path.join(folder, "etcd")}`,
+    `--listen-client-urls=${clientUrl}`,
+    `--advertise-client-urls=${clientUrl}`,
+    `--listen-peer-urls=${peerUrl}`,
+    `--initial-advertise-peer-urls=${peerUrl}`,
+    `--initial-cluster=default=${peerUrl}`,
+    "--unsafe-no-fsync",
+    "--log-level=error",
+  ];
+}
+
+function serverArgs(folder: string, url: string, etcdUrl: string, options: ApiServerOptions): string[] {
+  const file = (name: string) => path.join(folder, name);
+  return [
+    `--bind-address=${LOOPBACK}`,
+    `--advertise-address=${LOOPBACK}`,
+    `--secure-port=${new URL(url).port || 443}`,
+    "--endpoint-reconciler-type=none",
+    `--etcd-servers=${etcdUrl}`,
+    `--client-ca-file=${file("ca.crt")}`,
+    `--tls-cert-file=${file("server.crt")}`,
+    `--tls-private-key-file=${file("server.key")}`,
+    `--service-account-issuer=${url}`,
+    `--service-account-key-file=${file("service-account.key")}`,
+    `--service-account-signing-key-file=${file("service-account.key")}`,
+    `--service-cluster-ip-range=${(options.serviceSubnets ?? ["10.96.0.0/12"]).join(",")}`,
+    "--anonymous-auth=false",
+    "--authorization-mode=Node,RBAC",
+    "--enable-admission-plugins=NodeRestriction",
+    // No controller manager runs to give each namespace the service account that this plugin wants for a pod.
+    "--disable-admission-plugins=ServiceAccount",
+    "--allow-privileged=true",
+    "--profiling=false",
+  ];
+}
