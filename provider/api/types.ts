@@ -1,0 +1,103 @@
+// What the client's calls take and return.
+import type { CallOptions } from "./connection";
+import type { WireDisk } from "./wire";
+
+export interface NodeVersion {
+  /** Such as `v1.12.6`. */
+  readonly tag: string;
+  readonly arch: string;
+  /** Such as `metal` or `aws`. */
+  readonly platform: string;
+  /** `metal`, `cloud` or `container`. */
+  readonly mode: string;
+}
+
+export type ApplyMode = "auto" | "no-reboot" | "reboot" | "staged" | "try";
+
+export interface ApplyOptions extends CallOptions {
+  /** Default: `auto`. Talos 1.14 refuses `reboot`; maintenance mode up to 1.12 refuses `no-reboot` and `staged`. */
+  readonly mode?: ApplyMode;
+  /** Changes no config, but does cancel the pending revert of a `try`. Default: false. */
+  readonly dryRun?: boolean;
+  /** When a `try` is reverted. Default: Talos's 60 seconds. */
+  readonly tryTimeoutMs?: number;
+}
+
+/** Talos's `mode_details` are left out: they hold config diffs. */
+export interface Applied {
+  /** The mode that the node used. Maintenance mode up to 1.12 always says `reboot`. */
+  readonly mode: ApplyMode;
+  readonly warnings: string[];
+}
+
+export interface UpgradeOptions extends CallOptions {
+  /** Keeps the EPHEMERAL partition, as Talos always does from 1.8. Default: true. */
+  readonly preserve?: boolean;
+  /** Installs during the next boot. Default: false. */
+  readonly stage?: boolean;
+  /** Skips the checks of etcd. Default: false. */
+  readonly force?: boolean;
+  /** Reboots through the firmware instead of kexec. Default: false. */
+  readonly powercycle?: boolean;
+}
+
+export interface Installed {
+  /** 0 on success. */
+  readonly exitCode: number;
+  /** The installer's output. */
+  readonly messages: string[];
+}
+
+/** Nothing has a default, since Talos's own is to wipe the whole disk and power off. */
+export interface ResetOptions extends CallOptions {
+  /** Drains the node and leaves etcd first. */
+  readonly graceful: boolean;
+  /** Reboots afterwards, instead of powering off. */
+  readonly reboot: boolean;
+  /** Partition labels (`STATE` and `EPHEMERAL` lead back to maintenance mode), or the disk with Talos on it. */
+  readonly wipe: readonly [string, ...string[]] | "system-disk";
+}
+
+export interface EventsOptions extends CallOptions {
+  /** How many past events to send first. Default: none. */
+  readonly tail?: number | "all";
+  /** Only the events of this upgrade, reboot or reset. */
+  readonly actorId?: string;
+}
+
+export interface Service {
+  readonly id: string;
+  /** Such as `Running`, `Preparing`, `Waiting` or `Failed`. */
+  readonly state: string;
+  /** Undefined for a service without a health check, or before its first check. */
+  readonly healthy?: boolean;
+  /** The failing health check's message, else the service's last event. */
+  readonly lastMessage: string;
+}
+
+export interface EtcdMember {
+  readonly id: bigint;
+  /** Empty until the member has started. */
+  readonly hostname: string;
+  readonly peerUrls: string[];
+  readonly clientUrls: string[];
+  readonly isLearner: boolean;
+}
+
+export interface EtcdStatus {
+  readonly memberId: bigint;
+  /** 0 while there is no leader. */
+  readonly leader: bigint;
+  readonly isLearner: boolean;
+  readonly errors: string[];
+}
+
+export type Disk = Omit<WireDisk, "size"> & { size: number };
+
+export interface StaticPod {
+  /** `kube-system/kube-apiserver-<node name>` */
+  readonly id: string;
+  readonly ready: boolean;
+  /** What the kubelet runs now, which lags behind the config. */
+  readonly containers: { name: string; image: string }[];
+}
