@@ -1,0 +1,37 @@
+import { createRequire } from "node:module";
+import type * as Cel from "@marcbachmann/cel-js";
+
+/** What is wrong with an expression. `offset` counts characters from 0. */
+export class CelMistake extends Error {
+  constructor(
+    message: string,
+    readonly fix: string,
+    readonly offset?: number,
+  ) {
+    super(message);
+  }
+}
+
+export const SYNTAX_FIX = "write a CEL expression, such as disk.transport == 'nvme' && disk.size > 100u * GB";
+
+const STRING_OR_BARE_FRACTION = /("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|(?<![\w)\]])\.(?=\d)/g;
+const LIMITS = { maxListElements: 100_000, maxMapEntries: 100_000 };
+
+let parser: Cel.Environment | undefined;
+
+export function parse(expression: string): Cel.ASTNode {
+  // Validation is synchronous, and most configs hold no CEL: so the library is required on first use.
+  const cel = createRequire(__filename)("@marcbachmann/cel-js") as typeof Cel;
+  parser ??= new cel.Environment({ enableOptionalTypes: true, limits: LIMITS });
+  try {
+    // The library does not read `.5`, which CEL allows.
+    return parser.parse(expression.replace(STRING_OR_BARE_FRACTION, (_, text?: string) => text ?? "0.")).ast;
+  } catch (error) {
+    if (!(error instanceof cel.ParseError)) throw error;
+    throw new CelMistake(
+      error.summary.replace(/^\w/, (first) => first.toLowerCase()),
+      SYNTAX_FIX,
+      error.range?.start,
+    );
+  }
+}

@@ -1,0 +1,136 @@
+import { documentId, documentKind, V1ALPHA1 } from "../document";
+import { isUnknown } from "../unknown";
+import type { Context } from "./context";
+import { checkContainerOrder } from "./documents/container";
+import { usesEncryptedDns } from "./documents/network";
+import { type Field, forEachRepeat } from "./field";
+
+/** In each group, a name belongs to one document. */
+const SHARED_NAMES: Readonly<Record<string, readonly string[]>> = {
+  link: ["Link", "Bond", "Bridge", "DummyLink", "VLAN", "Wireguard", "VRF", "Veth"].map((kind) => `${kind}Config`),
+  "virtual IP": ["Layer2VIPConfig", "HCloudVIPConfig"],
+  volume: ["UserVolumeConfig", "ExistingVolumeConfig"],
+};
+
+const CONTROL_PLANE_KINDS = [
+  "KubeAPIServerConfig",
+  "KubeAdmissionControlConfig",
+  "KubeAggregatorCAConfig",
+  "KubeAuditPolicyConfig",
+  "KubeAuthenticationConfig",
+  "KubeAuthorizerConfig",
+  "KubeControllerManagerConfig",
+  "KubeCoreDNSConfig",
+  "KubeEtcdEncryptionConfig",
+  "KubeFlannelCNIConfig",
+  "KubeProxyConfig",
+  "KubeSchedulerConfig",
+  "KubeServiceAccountConfig",
+  "KubeTalosAPIAccessConfig",
+];
+
+/** The rules that involve several documents, or a setting that may be in either of two. */
+export function checkAcrossDocuments(context: Context): void {
+  checkIdentities(context);
+  checkHostDns(context);
+  checkDiscovery(context);
+  if (!context.since(14)) return;
+  checkRole(context);
+  checkContainerOrder(context);
+}
+
+function checkIdentities(context: Context): void {
+  forEachRepeat(
+    context.documents,
+    (repeat, first) => repeat.error("this document appears twice", "merge the two into one", first),
+    ({ document }) => (isUnknown(document.name) ? undefined : documentId(document)),
+  );
+  for (const [noun, kinds] of Object.entries(SHARED_NAMES)) {
+    const names = kinds.flatMap((kind) => context.all(kind)).map((document) => document.get("name"));
+    if (noun === "link") names.push(...context.all("VethConfig").map((veth) => veth.get("peer", "name")));
+    forEachRepeat(names, (repeat, first) => {
+      const [one, other] = [documentId(first.document), documentId(repeat.document)];
+      if (one === other) return;
+      const message = `${one} and ${other} both define the ${noun} ${repeat.quoted}`;
+      repeat.error(message, `keep one document for this ${noun}, with all its settings, or rename one`, first);
+    });
+  }
+}
+
+function checkHostDns(context: Context): void {
+  const resolver = context.first("ResolverConfig");
+  const legacy = context.v1alpha1.get("machine", "features", "hostDNS");
+  // Talos reads the document's hostDNS only where that is enabled.
+  const own = resolver?.get("hostDNS");
+  const isOwn = own && (!own.get("enabled").empty || (context.since(14) && legacy.absent));
+  const hostDns = isOwn ? own : legacy;
+  if (context.since(14) && !context.isComplete) return;
+  if (isOwn && !own.get("enabled").filled && !own.get("enabled").empty) return;
+
+  const applies = context.since(14) || (context.since(7) && context.v1alpha1.get("machine").present);
+  for (const key of context.mode === "container" && applies ? ["enabled", "forwardKubeDNSToHost"] : []) {
+    const setting = hostDns.get(key);
+    if (setting.empty) setting.error(`container mode needs hostDNS.${key}`, `set hostDNS.${key}: true`);
+  }
+  const encrypted = resolver?.get("nameservers").items.find(usesEncryptedDns);
+  if (encrypted && hostDns.get("enabled").empty) {
+    const fix = "set hostDNS.enabled: true, or use plain DNS";
+    encrypted.get("protocol").error("DoT and DoH work only through the host DNS resolver", fix);
+  }
+}
+
+function checkDiscovery(context: Context): void {
+  const cluster = context.v1alpha1.get("cluster");
+  const [enabled, serviceDisabled] = [
+    cluster.get("discovery", "enabled"),
+    cluster.get("discovery", "registries", "service", "disabled"),
+  ];
+  const legacyKubeSpan = context.v1alpha1.get("machine", "network", "kubespan");
+  const kubeSpanDocument = context.since(14) ? context.first("KubeSpanConfig") : undefined;
+  const kubeSpan = (kubeSpanDocument ?? legacyKubeSpan).get("enabled");
+
+  if (!context.since(14)) {
+    if (!kubeSpan.filled) return;
+    if (enabled.empty) kubeSpan.error("KubeSpan needs discovery", "set cluster.discovery.enabled: true", enabled);
+    // With the discovery service on, the cluster's own rules ask for these two.
+    if (enabled.empty || serviceDisabled.filled) requireIdentity("KubeSpan", cluster.get("id"), cluster.get("secret"));
+    return;
+  }
+  if (kubeSpan.filled && context.lacks("DiscoveryServiceConfig") && (enabled.empty || serviceDisabled.filled)) {
+    kubeSpan.error("KubeSpan needs the discovery service", "add a DiscoveryServiceConfig document");
+  }
+  const service = context.first("DiscoveryServiceConfig");
+  if (!service || !context.lacks("DiscoveryIdentityConfig")) return;
+  if (cluster.get("id").empty && cluster.get("secret").empty) {
+    const fix = "add a DiscoveryIdentityConfig document with clusterID and clusterSecret";
+    service.error("the discovery service needs the cluster's id and secret", fix);
+  } else requireIdentity("the discovery service", cluster.get("id"), cluster.get("secret"));
+}
+
+export function requireIdentity(user: string, ...identity: Field[]): void {
+  for (const field of identity) {
+    if (field.empty)
+      field.error(`${user} needs cluster.${field.key}`, "keep the value that the cluster's secrets hold");
+  }
+}
+
+function checkRole(context: Context): void {
+  const cluster = context.v1alpha1.get("cluster");
+  if (context.isWorker || context.lacks(V1ALPHA1)) {
+    for (const document of CONTROL_PLANE_KINDS.flatMap((kind) => context.all(kind))) {
+      const message = `${documentKind(document.document)} is allowed only on control plane machines`;
+      document.error(message, "move it to a patch that only control planes get");
+    }
+  }
+  const hasApiServer =
+    context.first("KubeAPIServerCAConfig") ?? (cluster.get("ca").present || cluster.get("acceptedCAs").present);
+  const hasNoSecret = cluster.get("secretboxEncryptionSecret").empty && cluster.get("aescbcEncryptionSecret").empty;
+  if (context.isControlPlane && hasApiServer && hasNoSecret && context.lacks("KubeEtcdEncryptionConfig")) {
+    cluster
+      .get("secretboxEncryptionSecret")
+      .error(
+        "a control plane needs a key to encrypt Kubernetes secrets in etcd",
+        "keep the KubeEtcdEncryptionConfig document, or the cluster's secretboxEncryptionSecret",
+      );
+  }
+}

@@ -1,0 +1,83 @@
+import { type Config, documentId, documentKind, getOwn, V1ALPHA1 } from "../document";
+import { ConfigError, formatPath, formatSource, type Path, Problem, type Source } from "../problem";
+import type { Version } from "../version";
+import { checkKnownBreakage } from "./breakage";
+import { checkAcrossDocuments } from "./config";
+import { checkConflicts } from "./conflicts";
+import { Context, type Mode, MODES } from "./context";
+import { DOCUMENT_RULES } from "./documents";
+import type { Field, Finding } from "./field";
+import { checkKubernetesImages } from "./images";
+
+export { type Mode, MODES };
+
+/** Where a user wrote a value. Undefined for one that was generated. */
+export type Locate = (document: string, path: Path) => Source | undefined;
+
+export interface ValidateOptions {
+  /** The release whose rules apply. */
+  readonly osVersion: Version;
+  /** Default `metal`. */
+  readonly mode?: Mode;
+  /** Turns Talos's warnings about the v1alpha1 document into errors, as `talosctl validate --strict`. Default false. */
+  readonly strict?: boolean;
+  readonly locate?: Locate;
+  /** Also refuse configs that `talosctl validate` passes but that are known to break a node. Default true. */
+  readonly knownBreakage?: boolean;
+  /** Also refuse what a node refuses on apply although `talosctl validate` passes it. Default false. */
+  readonly onNode?: boolean;
+}
+
+export interface Verdict {
+  readonly errors: Problem[];
+  readonly warnings: Problem[];
+}
+
+/** Every problem of a decoded config, except those that depend on a value that is not known yet. */
+export function validate(config: Config, options: ValidateOptions): Verdict {
+  const { osVersion, mode = "metal", strict = false, locate, knownBreakage = true, onNode = false } = options;
+  if (!MODES.includes(mode)) {
+    const message = `${JSON.stringify(mode)} is not a validation mode`;
+    throw new ConfigError([{ path: "mode", message, fix: `use one of ${MODES.join(", ")}` }]);
+  }
+
+  const context = new Context(config, osVersion, mode);
+  for (const document of context.documents) {
+    getOwn(DOCUMENT_RULES, documentKind(document.document))?.(document, context);
+  }
+  checkConflicts(context);
+  checkAcrossDocuments(context);
+  if (knownBreakage) checkKnownBreakage(context);
+  checkKubernetesImages(context, { knownBreakage, onNode });
+
+  const verdict: Verdict = { errors: [], warnings: [] };
+  for (const finding of context.findings) {
+    const isPromoted = strict && finding.severity === "warning" && documentId(finding.fields[0].document) === V1ALPHA1;
+    verdict[finding.severity === "error" || isPromoted ? "errors" : "warnings"].push(toProblem(finding, locate));
+  }
+  return verdict;
+}
+
+/** Of a clash, the problem is placed at the side that a user wrote, and names the source of the other side too. */
+function toProblem({ message, fix, fields }: Finding, locate: Locate | undefined): Problem {
+  const written = fields.flatMap((field) => {
+    const source = locate && sourceOf(field, locate);
+    return source ? [{ field, source }] : [];
+  });
+  const [blamed, ...others] = written;
+  const field = blamed?.field ?? fields[0];
+  const other = others.find(({ source }) => formatSource(source) !== formatSource(blamed!.source));
+  return new Problem({
+    message: other ? `${message} (see also ${formatSource(other.source)})` : message,
+    fix,
+    document: documentId(field.document),
+    path: formatPath(field.path) || undefined,
+    source: blamed?.source,
+  });
+}
+
+/** A missing field has no source of its own, so it takes that of the section it is missing from. */
+function sourceOf(field: Field, locate: Locate): Source | undefined {
+  const source = locate(documentId(field.document), field.path);
+  return source ?? (field.empty && field.parent ? sourceOf(field.parent, locate) : undefined);
+}

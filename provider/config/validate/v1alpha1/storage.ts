@@ -1,0 +1,53 @@
+import type { Context } from "../context";
+import { checkEncryptionKeys } from "../documents/volumes";
+import { type Field, forEachRepeat } from "../field";
+
+const USE_A_SCHEMATIC = "put it in an Image Factory schematic, and install that image";
+
+export function checkInstall(install: Field, context: Context): void {
+  const extensions = install.get("extensions");
+  forEachRepeat(
+    extensions.items.map((extension) => extension.get("image")),
+    (repeat, first) => repeat.error(`the extension ${repeat.quoted} is listed twice`, "list it once", first),
+  );
+  if (extensions.filled && context.since(6)) extensions.warn("is deprecated", USE_A_SCHEMATIC);
+
+  if (context.mode !== "metal") return;
+  if (install.absent) {
+    if (!context.since(14)) install.error("is required in metal mode", "set installDisk, or use mode cloud");
+    return;
+  }
+  const [disk, selector] = [install.get("disk"), install.get("diskSelector")];
+  if (disk.empty && selector.absent) {
+    disk.error("metal mode needs a disk to install to", "set installDisk, machine.install.disk or diskSelector");
+  }
+  if (context.since(9)) {
+    const name = selector.get("name");
+    if (name.filled) name.error("a disk can no longer be selected by name", "use model, serial, wwid or busPath");
+    selector.get("type").expectOneOf(["", "ssd", "hdd", "nvme", "sd"]);
+  }
+  const [kernelArgs, fromImage] = [install.get("extraKernelArgs"), install.get("grubUseUKICmdline")];
+  if (kernelArgs.filled && fromImage.filled) {
+    kernelArgs.error(
+      "extraKernelArgs cannot be used while grubUseUKICmdline is true",
+      `set machine.install.grubUseUKICmdline: false, or ${USE_A_SCHEMATIC}`,
+      fromImage,
+    );
+  }
+}
+
+export function checkDisks(machine: Field): void {
+  for (const disk of machine.get("disks").sections()) {
+    const partitions = disk.get("partitions").sections();
+    partitions.forEach((partition, index) => {
+      const size = partition.get("size");
+      if (size.empty && partitions.slice(index + 1).some((later) => later.present)) {
+        size.error("a partition without a size fills the disk, so it must be the last", "give it a size, or move it");
+      }
+    });
+  }
+  for (const partition of ["state", "ephemeral"]) {
+    const encryption = machine.get("systemDiskEncryption", partition);
+    if (encryption.present) checkEncryptionKeys(encryption.get("keys"));
+  }
+}
