@@ -37,6 +37,7 @@ const ROLES = {
   "os:meta:writer": 13,
 };
 
+export const CONTROL_PLANES_ONLY = "move it to a patch that only control planes get";
 export const AUTHORIZER_TYPES = ["Node", "RBAC", "Webhook"];
 export const QUALIFIED_NAME_FIX = `use ${LABEL_WORD_RULE}, optionally after a lower-case domain and a slash`;
 
@@ -102,4 +103,20 @@ export function checkResources(resources: Field): void {
 export function checkRoles(roles: Field, context: Context): void {
   const known = Object.entries(ROLES).flatMap(([role, minor]) => (context.since(minor) ? [role] : []));
   for (const role of roles.items) role.expectOneOf(known);
+}
+
+/** Reports a host DNS feature that is on while the resolver itself is off. */
+export function requireHostDns(hostDns: Field, feature: string): void {
+  const enabled = hostDns.get("enabled");
+  if (enabled.empty && hostDns.get(feature).filled) {
+    const fix = `set hostDNS.enabled: true, or hostDNS.${feature}: false`;
+    hostDns.get(feature).error(`hostDNS.${feature} needs hostDNS.enabled`, fix, enabled);
+  }
+}
+
+export function requireIdentity(user: string, ...identity: Field[]): void {
+  for (const field of identity) {
+    if (field.empty)
+      field.error(`${user} needs cluster.${field.key}`, "keep the value that the cluster's secrets hold");
+  }
 }

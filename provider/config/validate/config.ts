@@ -1,5 +1,6 @@
 import { documentId, documentKind, V1ALPHA1 } from "../document";
 import { isUnknown } from "../unknown";
+import { CONTROL_PLANES_ONLY, requireIdentity } from "./components";
 import type { Context } from "./context";
 import { checkContainerOrder } from "./documents/container";
 import { usesEncryptedDns } from "./documents/network";
@@ -107,19 +108,12 @@ function checkDiscovery(context: Context): void {
   } else requireIdentity("the discovery service", cluster.get("id"), cluster.get("secret"));
 }
 
-export function requireIdentity(user: string, ...identity: Field[]): void {
-  for (const field of identity) {
-    if (field.empty)
-      field.error(`${user} needs cluster.${field.key}`, "keep the value that the cluster's secrets hold");
-  }
-}
-
 function checkRole(context: Context): void {
   const cluster = context.v1alpha1.get("cluster");
   if (context.isWorker || context.lacks(V1ALPHA1)) {
     for (const document of CONTROL_PLANE_KINDS.flatMap((kind) => context.all(kind))) {
       const message = `${documentKind(document.document)} is allowed only on control plane machines`;
-      document.error(message, "move it to a patch that only control planes get");
+      document.error(message, CONTROL_PLANES_ONLY);
     }
   }
   const hasApiServer =

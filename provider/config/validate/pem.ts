@@ -1,7 +1,7 @@
 import { createPrivateKey, X509Certificate } from "node:crypto";
 import { memoize } from "../memoize";
+import { parseBase64 } from "../model/formats";
 import type { Field } from "./field";
-import { decodeBase64 } from "./syntax";
 
 interface Block {
   readonly label: string;
@@ -50,7 +50,7 @@ function form(what: string, accepts: (blocks: Block[]) => boolean, fix = PLAIN_T
 
 function readBlocks(text: string): Block[] {
   return [...text.matchAll(BLOCK)].flatMap(([, label = "", body = ""]) => {
-    const der = decodeBase64(body.replace(/\s/g, ""));
+    const der = parseBase64(body.replace(/\s/g, ""));
     return der ? [{ label, der }] : [];
   });
 }

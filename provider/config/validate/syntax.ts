@@ -1,13 +1,12 @@
+import { parseAddress, parseBase64, parseByteCount, parseDuration, parsePrefix } from "../model/formats";
+import { parseUrl, splitHost, type Url } from "../model/formats";
 import type { Field } from "./field";
-import { decodeBase64, parseAddress, parseDuration, parseSize, parseUrl, type Url } from "./go-text";
-
-export { decodeBase64 };
 
 export const byteLength = (text: string) => Buffer.byteLength(text);
 
 // Talos uses both of Go's address packages. The newer takes IPv6 zones, and the older a prefix length such as /024.
 export const isAddress = (text: string) => parseAddress(text) !== undefined;
-export const isPrefix = (text: string) => parseSubnet(text) !== undefined;
+export const isPrefix = (text: string) => parsePrefix(text) !== undefined;
 export const isIp = (text: string) => !text.includes("%") && isAddress(text);
 export const isCidr = (text: string) => isPrefix(text.replace(/\/0+(?=\d)/, "/"));
 
@@ -21,9 +20,10 @@ export interface Subnet {
 }
 
 function parseSubnet(text: string): Subnet | undefined {
-  const [, host = "", length] = /^([^%]*)\/(0|[1-9]\d*)$/.exec(text) ?? [];
-  const address = parseAddress(host);
-  return address && Number(length) <= address.width ? { ...address, length: Number(length) } : undefined;
+  const prefix = parsePrefix(text);
+  if (!prefix) return undefined;
+  const bits = prefix.bytes.reduce((all, byte) => (all << 8n) + BigInt(byte), 0n);
+  return { width: prefix.bytes.length === 4 ? 32 : 128, bits, length: prefix.bits };
 }
 
 /** The subnet in a field, after reporting one that is missing or has host bits set. */
@@ -58,11 +58,6 @@ export function hasPort(text: string): boolean {
   return host !== undefined && (!host.includes(":") || isAddress(host));
 }
 
-function splitHost({ host }: Url): { name: string; port: string } {
-  const [, name = "", port = ""] = /^(.*?)(?::(\d*))?$/s.exec(host) ?? [];
-  return { name: name.replace(/^\[(.*)\]$/, "$1"), port };
-}
-
 /** A URL as an HTTP request may name it: absolute, and with no fragment. */
 export function parseRequestUri(text: string): Url | undefined {
   const url = parseUrl(text.replaceAll("#", "%23"));
@@ -82,9 +77,9 @@ interface UrlRule {
 /** Neither URL check quotes the value, which may hold a token or a password. */
 export function checkUrl(field: Field, rule: UrlRule): void {
   checkParsedUrl(field, rule.example, (url) => {
-    const { name, port } = splitHost(url);
+    const { hostname, port } = splitHost(url);
     if (!rule.schemes.includes(url.scheme)) return `must start with ${rule.schemes.join(":// or ")}://`;
-    if (rule.host && (rule.host === "name" ? name : url.host) === "") return "has no host";
+    if (rule.host && (rule.host === "name" ? hostname : url.host) === "") return "has no host";
     if (rule.bare && url.path !== "" && url.path !== "/") return "must not have a path";
     return rule.port && port === "" ? "has no port" : undefined;
   });
@@ -93,9 +88,9 @@ export function checkUrl(field: Field, rule: UrlRule): void {
 /** A URL of any scheme that names a host. */
 export function checkEndpoint(field: Field, example: string): void {
   checkParsedUrl(field, example, (url) => {
-    const { name, port } = splitHost(url);
+    const { hostname, port } = splitHost(url);
     if (url.host.split(":").length > 3 && !/\[.*\]/.test(url.host)) return "needs brackets around its IPv6 address";
-    if (name === "") return "has no host, or no scheme before it";
+    if (hostname === "") return "has no host, or no scheme before it";
     return port !== "" && (Number(port) < 1 || Number(port) > 65535) ? "has a port outside 1 to 65535" : undefined;
   });
 }
@@ -109,7 +104,7 @@ function checkParsedUrl(field: Field, example: string, faultOf: (url: Url) => st
 
 /** Never quotes the value. */
 export function checkKey32(key: Field, fix: string): void {
-  if (key.text === undefined || decodeBase64(key.text)?.length === 32) return;
+  if (key.text === undefined || parseBase64(key.text)?.length === 32) return;
   key.error(key.empty ? "is required" : "is not 32 bytes in base64", fix);
 }
 
@@ -117,11 +112,11 @@ export function checkWireguardKey(key: Field): void {
   checkKey32(key, "give a key as `wg genkey` or `wg pubkey` prints it");
 }
 
-export const isSize = (text: string) => parseSize(text) !== undefined;
+export const isSize = (text: string) => parseByteCount(text) !== undefined;
 
 /** NaN for a size that is missing, unknown or a percentage. */
 export function bytes(size: Field): number {
-  return Number(parseSize(size.text ?? "") ?? NaN);
+  return Number(parseByteCount(size.text ?? "") ?? NaN);
 }
 
 /** 0 for a missing duration, and NaN for an unknown one. */

@@ -1,7 +1,7 @@
+import { requireHostDns } from "../components";
 import type { Context, DocumentRules } from "../context";
 import { excludeEachOther, type Field } from "../field";
 import { byteLength, checkNotNegative, checkSubnetFilters, checkUrl, isAddress, isIp, isPrefix } from "../syntax";
-import { requireHostDns } from "../v1alpha1/machine";
 
 /** Linux's own three rules, and KubeSpan's. */
 const RESERVED_PRIORITIES = [0, 32500, 32766, 32767];

@@ -48,7 +48,7 @@ function checkSystemVolume(volume: Field, context: Context): void {
   checkMaintenance(volume);
 
   const refuse = (settings: Field[]) => refuseSettings(settings, `the ${name.text} volume`);
-  const mount = volume.get("mount").entries;
+  const mount = context.since(14) ? volume.get("mount").entries : [];
   if (name.is("STATE")) {
     const keys = volume.get("encryption", "keys").items;
     const locks = keys.map((key) => key.get("lockToState")).filter((lock) => lock.filled);

@@ -1,9 +1,7 @@
-import { requireIdentity } from "../config";
 import type { Context } from "../context";
 import { excludeEachOther, type Field, forEachRepeat } from "../field";
-import { AUTHORIZER_TYPES, checkResources } from "../components";
+import { AUTHORIZER_TYPES, checkResources, CONTROL_PLANES_ONLY, requireIdentity } from "../components";
 import { checkEndpoint, checkSubnetFilters, isCidr, parseRequestUri } from "../syntax";
-import { CONTROL_PLANES_ONLY } from "./machine";
 
 const DNS_NAME = /^\w[\w-]{0,62}(?:\.\w[\w-]{0,62})*[._]?$/;
 const MANIFEST_URL = "https://example.com/manifest.yaml";

@@ -1,10 +1,14 @@
 import type { Context } from "../context";
 import type { Field } from "../field";
-import { checkKubeletSettings, checkNodeMetadata, checkRoles } from "../components";
+import {
+  checkKubeletSettings,
+  checkNodeMetadata,
+  checkRoles,
+  CONTROL_PLANES_ONLY,
+  requireHostDns,
+} from "../components";
 import { checkRuntimeSpec } from "../runtime-spec";
 import { checkSubnetFilters, checkUrl } from "../syntax";
-
-export const CONTROL_PLANES_ONLY = "move it to a patch that only control planes get";
 
 export function checkMachine(machine: Field, context: Context): void {
   checkType(machine.get("type"));
@@ -58,15 +62,6 @@ function checkFeatures(features: Field, context: Context): void {
 
   const algorithm = features.get("nodeAddressSortAlgorithm");
   if (algorithm.isNot("V1", "V2")) algorithm.expectOneOf(["", "v1", "v2"]);
-}
-
-/** Reports a host DNS feature that is on while the resolver itself is off. */
-export function requireHostDns(hostDns: Field, feature: string): void {
-  const enabled = hostDns.get("enabled");
-  if (enabled.empty && hostDns.get(feature).filled) {
-    const fix = `set hostDNS.enabled: true, or hostDNS.${feature}: false`;
-    hostDns.get(feature).error(`hostDNS.${feature} needs hostDNS.enabled`, fix, enabled);
-  }
 }
 
 function checkLogDestination(destination: Field): void {

@@ -1,8 +1,8 @@
+import { CONTROL_PLANES_ONLY } from "../components";
 import type { Context } from "../context";
 import { excludeEachOther, type Field } from "../field";
 import { checkSubnetFilters, checkWireguardKey, hasPort, isCidr, isIp, isPrefix } from "../syntax";
 import { checkBond } from "./bond";
-import { CONTROL_PLANES_ONLY } from "./machine";
 
 const CIDR_FIX = "write an address and a prefix length, as in 192.0.2.0/24";
 const IP_FIX = "write an address without a prefix length, as in 192.0.2.1";
