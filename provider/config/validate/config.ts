@@ -4,7 +4,7 @@ import { CONTROL_PLANES_ONLY, requireIdentity } from "./components";
 import type { Context } from "./context";
 import { checkContainerOrder } from "./documents/container";
 import { usesEncryptedDns } from "./documents/network";
-import { type Field, forEachRepeat } from "./field";
+import { forEachRepeat } from "./field";
 
 /** In each group, a name belongs to one document. */
 const SHARED_NAMES: Readonly<Record<string, readonly string[]>> = {
