@@ -8,7 +8,7 @@ interface Block {
   readonly der: Buffer;
 }
 
-const BLOCK = /^-----BEGIN (.*)-----[ \t\r]*\n(?:.*:.*\r?\n)*([\w\s+/=]*)^-----END \1-----[ \t\r]*$/gm;
+const BLOCK = /^-----BEGIN (.*)-----[ \t\r]*\n(?:[^:\n]*:[^\n]*\n)*([\w\s+/=]*)^-----END \1-----[ \t\r]*$/gm;
 
 const KEY_ENCODINGS = new Map<string, "pkcs1" | "sec1" | "pkcs8">([
   ["RSA PRIVATE KEY", "pkcs1"],

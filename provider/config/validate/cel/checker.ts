@@ -31,10 +31,8 @@ export function typeOf(node: ASTNode, env: Environment): Type {
     case "rcall":
       return typeOfMethod(node, ...node.args, env);
     case "-_":
-      // The lowest integer exists only with its sign.
-      return node.args.args === 2n ** 63n ? type("int") : call(node, node.op, all([node.args]), env);
     case "!_":
-      return call(node, node.op, all([node.args]), env);
+      return typeOfNegation(node, node.args, env);
     case "==":
     case "!=":
       refuseChainedComparison(...node.args);
@@ -54,6 +52,14 @@ function typeOfLiteral(node: ASTNode, value: unknown): Type {
   if (typeof value !== "bigint") return type("uint");
   if (value >= 2n ** 63n) throw new CelMistake("the number is too large for an int", "end it with u", node.start);
   return type("int");
+}
+
+function typeOfNegation(node: ASTNode, operand: ASTNode, env: Environment): Type {
+  // CEL's parser drops `!!` and `--` unchecked, and the lowest integer exists only with its sign.
+  const isDoubled = operand.op === node.op && !node.input.slice(node.start, operand.start).includes("(");
+  if (isDoubled) return typeOf(operand.args as ASTNode, env);
+  if (node.op === "-_" && operand.args === 2n ** 63n) return type("int");
+  return call(node, node.op, [typeOf(operand, env)], env);
 }
 
 /** A list may mix types, and then holds `dyn`. */

@@ -1,4 +1,4 @@
-import { type Functions, OPTIONAL_FUNCTIONS, STANDARD_FUNCTIONS } from "./functions";
+import { type Functions, OPTIONAL_FUNCTIONS, RETIRED_FUNCTIONS, STANDARD_FUNCTIONS } from "./functions";
 import { DYN, parseSignature, parseTypes, type Signature, type Type } from "./types";
 
 /** What an expression may use, and what it must give. */
@@ -128,8 +128,9 @@ export function buildEnvironment(name: EnvironmentName, minor: number): Environm
         .flatMap(([type, names]) => available(names).map((each) => [each, parseTypes(type)[0] ?? DYN] as const)),
     );
 
+  const libraries = [STANDARD_FUNCTIONS, minor < 14 ? RETIRED_FUNCTIONS : {}, ...functions];
   const overloads = new Map<string, Signature[]>();
-  for (const [word, signatures] of [STANDARD_FUNCTIONS, ...functions].flatMap((each) => Object.entries(each))) {
+  for (const [word, signatures] of libraries.flatMap((each) => Object.entries(each))) {
     for (const each of available(word))
       overloads.set(each, [...(overloads.get(each) ?? []), ...signatures.map(parseSignature)]);
   }

@@ -46,6 +46,9 @@ export const STANDARD_FUNCTIONS: Functions = {
   uint: conversions("uint", "uint int double string"),
 };
 
+/** The cel-go of Talos 1.14 no longer has these. */
+export const RETIRED_FUNCTIONS: Functions = { duration: ["int -> duration"] };
+
 export const OPTIONAL_FUNCTIONS: Functions = {
   "[]": ["optional<list<A>>, int -> optional<A>", "optional<map<A, B>>, A -> optional<B>"],
   "[?]": [

@@ -15,11 +15,14 @@ export class CelMistake extends Error {
 export const SYNTAX_FIX = "write a CEL expression, such as disk.transport == 'nvme' && disk.size > 100u * GB";
 
 const STRING_OR_BARE_FRACTION = /("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|(?<![\w)\]])\.(?=\d)/g;
-const LIMITS = { maxListElements: 100_000, maxMapEntries: 100_000 };
+/** The limit of Talos's parser. It has none on lists and maps, as the library has by default. */
+const MAX_LENGTH = 100_000;
+const LIMITS = { maxListElements: MAX_LENGTH, maxMapEntries: MAX_LENGTH };
 
 let parser: Cel.Environment | undefined;
 
 export function parse(expression: string): Cel.ASTNode {
+  if (expression.length > MAX_LENGTH) throw new CelMistake(`it has over ${MAX_LENGTH} characters`, "make it shorter");
   // Validation is synchronous, and most configs hold no CEL: so the library is required on first use.
   const cel = createRequire(__filename)("@marcbachmann/cel-js") as typeof Cel;
   parser ??= new cel.Environment({ enableOptionalTypes: true, limits: LIMITS });

@@ -7,7 +7,7 @@ const MOUNT_OPTIONS = ["ro", "rw", "noexec", "nosuid", "nodev", "noatime", "rbin
 
 const REGISTRY = String.raw`(?:[\w.-]+|\[[\da-fA-F:]+\])(?::\d+)?`;
 const IMAGE = new RegExp(
-  String.raw`^(?:(?=[^/]*[.:])${REGISTRY}/)?[a-z\d_./-]{1,255}(?::[\w.-]{1,128})?(?:@sha256:[\da-f]{64})?$`,
+  String.raw`^(?:(?=[^/]*[.:])${REGISTRY}/)?[a-z\d_./-]{2,255}(?::[\w.-]{1,128})?(?:@sha256:[\da-f]{64})?$`,
 );
 
 export function checkContainer(container: Field): void {

@@ -73,14 +73,14 @@ function checkUserVolume(volume: Field, context: Context): void {
     refuseSettings(isEncrypted(encryption) ? [...settings, encryption] : settings, "volumeType directory");
     return;
   }
-  const isKnown = type.is("", "partition", "disk");
-  checkExpression(provisioning.get("diskSelector", "match"), "disk", context, isKnown ? "required" : undefined);
+  if (!type.is("", "partition", "disk")) return;
+  checkExpression(provisioning.get("diskSelector", "match"), "disk", context, "required");
   checkFilesystem(filesystem, context);
   checkEncryption(encryption);
   if (type.is("disk")) {
     const sizing = provisioningSettings(provisioning).filter((setting) => setting.key !== "match");
     refuseSettings(sizing, "volumeType disk, which takes the whole disk");
-  } else if (isKnown) checkSizes(provisioning, context, "required");
+  } else checkSizes(provisioning, context, "required");
 }
 
 function checkPartition(volume: Field, context: Context): void {

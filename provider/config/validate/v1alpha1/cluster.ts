@@ -57,7 +57,8 @@ function checkEtcd(etcd: Field, context: Context): void {
     if (subnet.filled) subnet.expect(isCidr, "a subnet", "write it as in 192.0.2.0/24");
     return;
   }
-  if (ca.absent) ca.error("etcd needs its CA", "keep the generated cluster.etcd.ca");
+  if (ca.absent && (context.isControlPlane || !context.since(6)))
+    ca.error("etcd needs its CA", "keep the generated cluster.etcd.ca");
   excludeEachOther(subnet, advertised);
   checkSubnetFilters([...(subnet.filled ? [subnet] : []), ...advertised.items, ...etcd.get("listenSubnets").items]);
 }

@@ -39,12 +39,10 @@ export function checkInstall(install: Field, context: Context): void {
 export function checkDisks(machine: Field): void {
   for (const disk of machine.get("disks").sections()) {
     const partitions = disk.get("partitions").sections();
-    partitions.forEach((partition, index) => {
-      const size = partition.get("size");
-      if (size.empty && partitions.slice(index + 1).some((later) => later.present)) {
-        size.error("a partition without a size fills the disk, so it must be the last", "give it a size, or move it");
-      }
-    });
+    const last = partitions.findLastIndex((partition) => partition.present);
+    for (const size of partitions.slice(0, Math.max(last, 0)).map((partition) => partition.get("size"))) {
+      if (size.empty) size.error("only the last partition may fill the disk", "give this one a size, or move it last");
+    }
   }
   for (const partition of ["state", "ephemeral"]) {
     const encryption = machine.get("systemDiskEncryption", partition);
