@@ -1,0 +1,99 @@
+import { Composer, Lexer, LineCounter, Parser, type CST, type Document, type ErrorCode, type YAMLError } from "yaml";
+import { ConfigError, type ProblemFields, type Source } from "../problem";
+import type { Advice } from "./advice";
+import { LIMITS, TOO_DEEP, TOO_LARGE, TOO_MANY } from "./limits";
+
+/** The documents of a text, with every scalar still a string. */
+export interface Syntax {
+  readonly documents: readonly Document.Parsed[];
+  readonly sourceAt: (offset: number) => Source;
+}
+
+const TABS: Advice = { message: "a tab is used for indentation, which YAML forbids", fix: "indent with spaces" };
+const ALIGN = "align the line with its siblings";
+const NESTED_KEY: Advice = {
+  message: "the indentation is wrong, or a value holds a colon and a space",
+  fix: `${ALIGN}, or quote the value`,
+};
+
+/** Our own words, since some of the library's quote the text, which may be secret. */
+const ADVICE: Partial<Record<ErrorCode, Advice>> = {
+  TAB_AS_INDENT: TABS,
+  BAD_INDENT: { message: "the indentation is wrong, or a bracket is not closed", fix: ALIGN },
+  BLOCK_AS_IMPLICIT_KEY: NESTED_KEY,
+  MULTILINE_IMPLICIT_KEY: { message: "a key lacks its colon, or the indentation is wrong", fix: ALIGN },
+  BAD_DQ_ESCAPE: { message: "a backslash starts no valid escape", fix: "double it, or use single quotes" },
+  BAD_SCALAR_START: { message: "an unquoted value starts with a reserved character", fix: "quote the value" },
+  MISSING_CHAR: { message: "a closing quote or bracket, a colon, a comma or a space is missing" },
+  BLOCK_IN_FLOW: { message: "a comma is missing, or indented YAML stands inside brackets" },
+  KEY_OVER_1024_CHARS: { message: "a key is longer than 1,024 characters" },
+  BAD_ALIAS: { message: "an alias or anchor has no name", fix: "quote a value that starts with * or &" },
+};
+const UNEXPECTED: Advice = { message: "this text is not expected here", fix: "check the indentation and the quoting" };
+
+const FORBIDDEN = /[^\t\n\x20-\x7e\x85\xa0-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/u;
+
+function describeError(
+  error: YAMLError,
+  text: string,
+  lines: LineCounter,
+  sourceAt: Syntax["sourceAt"],
+): ProblemFields {
+  const [start, end] = error.pos;
+  // The library points at the value that a stray key seems to continue. The line to mend is the key's own.
+  const spansLines = error.code === "BLOCK_AS_IMPLICIT_KEY" && /^[^\n:]*\n/.test(text.slice(start));
+  const offset = spansLines ? start + text.slice(start).search(/(?<=\n\s*)[^\s#]/) : start;
+  const from = lines.lineStarts[lines.linePos(offset).line - 1] ?? 0;
+  const tab = /^ *\t/m.exec(text.slice(from, Math.max(end, offset) + 1));
+  const { message, fix } = tab ? TABS : (ADVICE[error.code] ?? UNEXPECTED);
+  return {
+    source: sourceAt(tab ? from + tab.index + tab[0].length - 1 : offset),
+    message: `invalid YAML: ${message}`,
+    fix,
+  };
+}
+
+/** Feeds the parser lexeme by lexeme, so that a text past a limit is refused before it is built. */
+function* tokens(
+  text: string,
+  lines: LineCounter,
+  refuse: (offset: number, limit: string) => never,
+): Generator<CST.Token> {
+  const parser = new Parser(lines.addNewLine);
+  let lexemes = 0;
+  lines.addNewLine(0);
+  for (const lexeme of new Lexer().lex(text)) {
+    yield* parser.next(lexeme);
+    if (parser.stack.length > LIMITS.depth + 3) refuse(parser.offset, TOO_DEEP);
+    if (++lexemes > LIMITS.values * 4) refuse(parser.offset, TOO_MANY);
+  }
+  yield* parser.end();
+}
+
+/** Parses YAML or JSON. Throws at the first syntax error of each document, since the later ones follow from it. */
+export function parseSyntax(original: string, name: string): Syntax {
+  if (original.length > LIMITS.size) throw new ConfigError([{ source: { name }, message: `the text ${TOO_LARGE}` }]);
+  const text = original.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n");
+  const forbidden = FORBIDDEN.exec(text);
+  if (forbidden) {
+    const before = text.slice(0, forbidden.index).split("\n");
+    const code = forbidden[0].charCodeAt(0).toString(16).toUpperCase().padStart(4, "0");
+    const source = { name, line: before.length, column: (before.at(-1)?.length ?? 0) + 1 };
+    const fix = `remove it, or write "\\u${code}" in double quotes`;
+    throw new ConfigError([{ source, message: `invalid YAML: the control character U+${code} is not allowed`, fix }]);
+  }
+
+  const lines = new LineCounter();
+  const sourceAt = (offset: number): Source => {
+    const { line, col } = lines.linePos(offset);
+    return { name, line, column: col };
+  };
+  const refuse = (offset: number, limit: string) => {
+    throw new ConfigError([{ source: sourceAt(offset), message: `the text ${limit}` }]);
+  };
+  const composer = new Composer({ schema: "failsafe", resolveKnownTags: false, uniqueKeys: false, merge: false });
+  const documents = [...composer.compose(tokens(text, lines, refuse), true, text.length)];
+  const errors = documents.flatMap((document) => document.errors.slice(0, 1));
+  if (errors.length > 0) throw new ConfigError(errors.map((error) => describeError(error, text, lines, sourceAt)));
+  return { documents, sourceAt };
+}
