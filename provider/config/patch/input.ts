@@ -1,3 +1,5 @@
+import type { Node } from "../yaml/node";
+
 /** One step of an RFC 6902 patch. `path` and `from` are JSON pointers, such as `/machine/certSANs/-`. */
 export type Operation =
   | { readonly op: "add" | "replace" | "test"; readonly path: string; readonly value: unknown }
@@ -9,6 +11,11 @@ export type PatchFormat = "strategic" | "json6902" | "merge";
 
 /** A document, a list of documents, a list of RFC 6902 operations, or YAML or JSON as text or as a file's bytes. */
 export type PatchContent = object | readonly Operation[] | string | Uint8Array;
+
+/** Documents that are already read, each value with its own place, such as an inventory's layers. */
+export class ParsedPatch {
+  constructor(readonly documents: readonly Node[]) {}
+}
 
 /** A patch with settings. It is told from a document by its `patch` key. */
 export interface NamedPatch<Content = PatchContent> {

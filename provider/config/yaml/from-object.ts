@@ -1,4 +1,4 @@
-import { ConfigError, formatPath, type ProblemFields, type Source } from "../problem";
+import { ConfigError, formatPath, type Path, type ProblemFields, type Source } from "../problem";
 import { Budget } from "./limits";
 import { LONE_SURROGATE, type Node, type Scalar } from "./node";
 import { narrow } from "./resolve";
@@ -17,21 +17,29 @@ function describe(value: unknown): string {
   return `an instance of ${typeof name === "string" && name ? name : "a class"}`;
 }
 
-/** Reads JavaScript data as its JSON would be read. A property that is `undefined` is absent. */
-export function nodeFromObject(data: unknown, source: Source, problems: ProblemFields[]): Node {
+/**
+ * Reads JavaScript data as its JSON would be read. A property that is `undefined` is absent. `place` is where the
+ * data was written, or says so for each of its paths.
+ */
+export function nodeFromObject(
+  data: unknown,
+  place: Source | ((path: Path) => Source),
+  problems: ProblemFields[],
+): Node {
   const budget = new Budget();
   const path: (string | number)[] = [];
+  const here = () => (typeof place === "function" ? place(path) : place);
   const ancestors: unknown[] = [];
   const scalar = (value: Scalar, float?: boolean): Node => ({
     kind: "scalar",
     value,
     text: String(value),
     float,
-    source,
+    source: here(),
   });
 
   function refuse(message: string, fix?: string): Node {
-    problems.push({ source, path: formatPath(path) || undefined, message, fix });
+    problems.push({ source: here(), path: formatPath(path) || undefined, message, fix });
     return scalar(null);
   }
 
@@ -46,7 +54,7 @@ export function nodeFromObject(data: unknown, source: Source, problems: ProblemF
 
   function convert(value: unknown): Node {
     const limit = budget.spend(path.length, typeof value === "string" ? value.length : 0);
-    if (limit) throw new ConfigError([{ source, message: `the object ${limit}` }]);
+    if (limit) throw new ConfigError([{ source: here(), message: `the object ${limit}` }]);
     if (typeof value === "string")
       return LONE_SURROGATE.test(value) ? refuse("holds half of a surrogate pair") : scalar(value);
     if (typeof value === "boolean" || value === null || value === undefined) return scalar(value ?? null);
@@ -56,13 +64,13 @@ export function nodeFromObject(data: unknown, source: Source, problems: ProblemF
     }
     if (ancestors.includes(value)) return refuse("refers to an object that contains it");
     if (Array.isArray(value))
-      return { kind: "list", source, items: Array.from(value, (item, at) => child(value, at, item)) };
+      return { kind: "list", source: here(), items: Array.from(value, (item, at) => child(value, at, item)) };
     if (!isPlainObject(value)) {
       return refuse(`${describe(value)} is not config data`, "give a string, number, boolean, array or plain object");
     }
     const entries = new Map<string, Node>();
     for (const key of Object.keys(value)) if (value[key] !== undefined) entries.set(key, child(value, key, value[key]));
-    return { kind: "map", source, entries };
+    return { kind: "map", source: here(), entries };
   }
 
   return convert(data);
