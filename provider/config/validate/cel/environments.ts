@@ -1,3 +1,5 @@
+import { isAvailable } from "../../model";
+import { atLeast, tryParseVersion, type Version } from "../../version";
 import { type Functions, OPTIONAL_FUNCTIONS, RETIRED_FUNCTIONS, STANDARD_FUNCTIONS } from "./functions";
 import { DYN, parseSignature, parseTypes, type Signature, type Type } from "./types";
 
@@ -91,11 +93,16 @@ const ENVIRONMENTS: Readonly<Record<EnvironmentName, Definition>> = {
     result: "bool",
     variables: [
       { double: readings("memory_", PRESSURES), duration: "time_since_trigger", type: "optional_type" },
-      { "map<int, double>": readings("qos_memory_", [...PRESSURES, "current", "peak", "max"]) },
+      {
+        "map<int, double>": readings(
+          "qos_memory_",
+          [...PRESSURES, "current", "peak", "max"].map((name) => `${name}@12.2`),
+        ),
+      },
       UNITS,
       CGROUP_CLASSES,
     ],
-    functions: [OPTIONAL_FUNCTIONS, { multiply_qos_vectors: ["map<dyn, double>, map<dyn, double> -> double"] }],
+    functions: [OPTIONAL_FUNCTIONS, { "multiply_qos_vectors@12.2": ["map<dyn, double>, map<dyn, double> -> double"] }],
   },
   oomRanking: {
     result: "double",
@@ -113,13 +120,13 @@ const ENVIRONMENTS: Readonly<Record<EnvironmentName, Definition>> = {
   },
 };
 
-/** The environment as Talos 1.`minor` has it. */
-export function buildEnvironment(name: EnvironmentName, minor: number): Environment {
+/** The environment as this release of Talos has it. */
+export function buildEnvironment(name: EnvironmentName, os: Version): Environment {
   const { result, variables, functions } = ENVIRONMENTS[name];
   const available = (names: string) =>
     names.split(/\s+/).flatMap((word) => {
-      const [bare = "", since = 0] = word.split("@");
-      return minor >= Number(since) ? [bare] : [];
+      const [bare = "", release = 0] = word.split("@");
+      return isAvailable({ since: tryParseVersion(`1.${release}`) }, os) ? [bare] : [];
     });
   const declare = (...groups: Declarations[]) =>
     new Map(
@@ -128,7 +135,7 @@ export function buildEnvironment(name: EnvironmentName, minor: number): Environm
         .flatMap(([type, names]) => available(names).map((each) => [each, parseTypes(type)[0] ?? DYN] as const)),
     );
 
-  const libraries = [STANDARD_FUNCTIONS, minor < 14 ? RETIRED_FUNCTIONS : {}, ...functions];
+  const libraries = [STANDARD_FUNCTIONS, atLeast(os, 14) ? {} : RETIRED_FUNCTIONS, ...functions];
   const overloads = new Map<string, Signature[]>();
   for (const [word, signatures] of libraries.flatMap((each) => Object.entries(each))) {
     for (const each of available(word))

@@ -1,4 +1,5 @@
 import { memoize } from "../../memoize";
+import { formatVersion, parseVersion } from "../../version";
 import type { Context } from "../context";
 import type { Field } from "../field";
 import { typeOf } from "./checker";
@@ -17,15 +18,15 @@ const EXAMPLES: Readonly<Record<EnvironmentName, string>> = {
 /** Parses and type-checks a CEL field as Talos does. Nothing is evaluated. */
 export function checkExpression(field: Field, name: EnvironmentName, context: Context, need?: "required"): void {
   if (need) field.require(`a CEL expression, such as ${EXAMPLES[name]}`);
-  const mistake = field.text && checkerOf(`${name} ${context.os.minor}`)(field.text);
+  const mistake = field.text && checkerOf(`${name} ${formatVersion(context.os)}`)(field.text);
   if (!mistake) return;
   const place = mistake.offset === undefined ? "" : ` at character ${mistake.offset + 1}`;
   field.error(`invalid CEL expression${place}: ${mistake.message}`, mistake.fix);
 }
 
 const checkerOf = memoize((key: string) => {
-  const [name, minor] = key.split(" ") as [EnvironmentName, string];
-  const environment = buildEnvironment(name, Number(minor));
+  const [name, release] = key.split(" ") as [EnvironmentName, string];
+  const environment = buildEnvironment(name, parseVersion(release, "osVersion"));
   return memoize((expression: string): CelMistake | undefined => {
     try {
       const result = formatType(typeOf(parse(expression), environment));

@@ -1,3 +1,4 @@
+import { isAvailable } from "../../model";
 import { requireHostDns } from "../components";
 import type { Context, DocumentRules } from "../context";
 import { excludeEachOther, type Field } from "../field";
@@ -5,6 +6,9 @@ import { byteLength, checkNotNegative, checkSubnetFilters, checkUrl, isAddress, 
 
 /** Linux's own three rules, and KubeSpan's. */
 const RESERVED_PRIORITIES = [0, 32500, 32766, 32767];
+
+/** The releases that take a HostnameConfig with `auto: "off"` and no hostname. */
+const AUTO_OFF_ALONE = { since: { major: 1, minor: 13, patch: 3 }, backport: { major: 1, minor: 12, patch: 9 } };
 
 export const NETWORK_RULES: DocumentRules = {
   HostnameConfig: checkHostname,
@@ -35,7 +39,7 @@ export const NETWORK_RULES: DocumentRules = {
 
 function checkHostname(document: Field, context: Context): void {
   const [auto, hostname] = [document.get("auto"), document.get("hostname")];
-  if (hostname.empty && (auto.absent || (auto.is("off") && !context.since(13)))) {
+  if (hostname.empty && (auto.absent || (auto.is("off") && !isAvailable(AUTO_OFF_ALONE, context.os)))) {
     document.error("either auto or hostname must be set", "set auto: stable, or a hostname");
   }
   if (hostname.filled && auto.isNot("", "off")) {
