@@ -6,7 +6,7 @@ import { decodeEvent, type MachineEvent } from "./events";
 import { type ResourceName, RESOURCES, type Specs } from "./resources";
 import { maintenanceTrust, mutualTrust } from "./trust";
 import type * as types from "./types";
-import { type CallName, type Messages, type Reply, type Request, toTime, type WireApplyMode } from "./wire";
+import { APPLY_MODES, type CallName, fromWireMode, type Messages, type Reply, type Request, toTime } from "./wire";
 
 type Item<Name extends CallName> = Reply<Name> extends Messages<infer Each> ? Each : never;
 
@@ -53,17 +53,12 @@ export class TalosClient {
 
   async applyConfiguration(text: string, options: types.ApplyOptions = {}): Promise<types.Applied> {
     const { mode = "auto", dryRun = false, tryTimeoutMs } = options;
-    const request = {
-      data: Buffer.from(text),
-      mode: mode.toUpperCase().replace("-", "_") as WireApplyMode,
-      dryRun,
-      tryModeTimeout: tryTimeoutMs === undefined ? null : toTime(tryTimeoutMs),
-    };
     // An unknown name would be sent as 0, which is REBOOT.
-    if (!["auto", "no-reboot", "reboot", "staged", "try"].includes(mode)) throw new TypeError(`no apply mode ${mode}`);
+    if (!Object.hasOwn(APPLY_MODES, mode)) throw new TypeError(`there is no apply mode ${mode}`);
+    const tryModeTimeout = tryTimeoutMs === undefined ? null : toTime(tryTimeoutMs);
+    const request = { data: Buffer.from(text), mode: APPLY_MODES[mode], dryRun, tryModeTimeout };
     const reply = await this.one("ApplyConfiguration", request, options);
-    const used = reply.mode.toLowerCase().replace("_", "-") as types.ApplyMode;
-    return { mode: used, warnings: reply.warnings.map(withoutConfig) };
+    return { mode: fromWireMode(reply.mode), warnings: reply.warnings.map(withoutConfig) };
   }
 
   /** The config in effect, as it was applied. */
@@ -103,6 +98,19 @@ export class TalosClient {
   async etcdMemberId(options?: CallOptions): Promise<bigint | undefined> {
     const member = await this.get("EtcdMember", "local", options);
     return member && BigInt(`0x${member.memberId}`);
+  }
+
+  /**
+   * Whether etcd's data directory holds anything, which is what Bootstrap checks. It needs no running etcd. Early in
+   * a boot the directory is not mounted, so trust a `false` only once the `etcd` service is past `Waiting`.
+   */
+  async etcdHasData(options?: CallOptions): Promise<boolean> {
+    try {
+      return (await this.all("List", { root: "/var/lib/etcd" }, options)).some((file) => file.relativeName !== ".");
+    } catch (error) {
+      if (isRefusal(error, "UNKNOWN", "NOT_FOUND") && error.reason.includes("no such file")) return false;
+      throw error;
+    }
   }
 
   /** Removes this node's member, stops its etcd and deletes its data. */

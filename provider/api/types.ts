@@ -1,6 +1,6 @@
 // What the client's calls take and return.
 import type { CallOptions } from "./connection";
-import type { WireDisk } from "./wire";
+import type { ApplyMode, WireDisk } from "./wire";
 
 export interface NodeVersion {
   /** Such as `v1.12.6`. */
@@ -12,7 +12,7 @@ export interface NodeVersion {
   readonly mode: string;
 }
 
-export type ApplyMode = "auto" | "no-reboot" | "reboot" | "staged" | "try";
+export type { ApplyMode };
 
 export interface ApplyOptions extends CallOptions {
   /** Default: `auto`. Talos 1.14 refuses `reboot`; maintenance mode up to 1.12 refuses `no-reboot` and `staged`. */

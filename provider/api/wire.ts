@@ -22,7 +22,20 @@ export interface Data extends Routed {
   bytes: Buffer;
 }
 
-export type WireApplyMode = "REBOOT" | "AUTO" | "NO_REBOOT" | "STAGED" | "TRY";
+export const APPLY_MODES = {
+  auto: "AUTO",
+  "no-reboot": "NO_REBOOT",
+  reboot: "REBOOT",
+  staged: "STAGED",
+  try: "TRY",
+} as const;
+
+export type ApplyMode = keyof typeof APPLY_MODES;
+export type WireApplyMode = (typeof APPLY_MODES)[ApplyMode];
+
+export function fromWireMode(mode: WireApplyMode): ApplyMode {
+  return mode.toLowerCase().replace("_", "-") as ApplyMode;
+}
 
 export interface WireService {
   id: string;
@@ -84,6 +97,7 @@ export interface Calls {
   Bootstrap: [{ recoverEtcd: boolean }, Messages<Empty>];
   Kubeconfig: [Empty, Data];
   Read: [{ path: string }, Data];
+  List: [{ root: string }, { name: string; relativeName: string; isDir: boolean }];
   Upgrade: [
     { image: string; preserve: boolean; stage: boolean; force: boolean; rebootMode: "DEFAULT" | "POWERCYCLE" },
     Messages<{ ack: string; actorId: string }>,

@@ -3,10 +3,12 @@ import { readFileSync } from "node:fs";
 import { Command, CommanderError } from "commander";
 import { UnreadableFileError } from "../files/read";
 import { EXIT, UsageError } from "./exit";
+import { registerSimulate } from "./simulate";
 
 /** Each adds one command, and loads what that command needs only when it runs. */
 const commands: ((program: Command) => void)[] = [
   // One line for each command.
+  registerSimulate,
 ];
 
 async function main(): Promise<void> {

@@ -1,0 +1,45 @@
+import { randomUUID } from "node:crypto";
+import { EventEmitter } from "node:events";
+import type { EventBody, MachineEvent } from "../../api/events";
+import type { Stage } from "../../api/resources";
+import type { KeyPair } from "../../pki";
+import type { Settings } from "../settings";
+import { lifetime } from "../world";
+import type { Workloads } from "./workloads";
+
+/** What a machine holds in memory, from one power-on to the next shutdown. */
+export class Boot {
+  readonly id = randomUUID();
+  readonly started = Date.now();
+  readonly ended = lifetime();
+  stage: Stage = "booting";
+  /** False while the kernel starts, and while Talos up to 1.12 installs itself. */
+  listening = false;
+  active?: Settings;
+  /** The last config that was written to the disk during this boot. */
+  persistent?: Settings;
+  revertTimer?: NodeJS.Timeout;
+  maintenanceCertificate?: KeyPair;
+  /** The CA that signs the node's certificate: its own, or for a worker that of the control plane it asked. */
+  signer?: KeyPair;
+  /** Absent until the node has a config and has booted with it. */
+  workloads?: Workloads;
+  etcd: "waiting" | "running" | "stopped" = "waiting";
+  /** The reboot, upgrade or reset that is under way. */
+  sequence?: { readonly name: string; readonly actorId: string; readonly byApply?: boolean };
+  installing = false;
+  readonly pulled = new Set<string>();
+  readonly events: (MachineEvent & { time: number })[] = [];
+  readonly feed = new EventEmitter().setMaxListeners(0);
+
+  publish(body: EventBody, actorId = ""): void {
+    const event = { ...body, id: String(this.events.length + 1).padStart(20, "0"), actorId, time: Date.now() };
+    this.events.push(event);
+    this.feed.emit("event", event);
+  }
+
+  end(): void {
+    clearTimeout(this.revertTimer);
+    this.ended.abort();
+  }
+}

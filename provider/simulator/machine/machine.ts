@@ -1,0 +1,204 @@
+import { createHash, randomBytes } from "node:crypto";
+import { MAINTENANCE_NAME } from "../../api/trust";
+import { atLeast, formatVersion } from "../../config/version";
+import { issueCertificate, spkiFingerprint } from "../../pki";
+import type { Cluster } from "../cluster";
+import type { Member } from "../etcd";
+import type { OsImage } from "../image";
+import type { Listener } from "../listener";
+import type { Faults } from "../options";
+import type { Happening } from "../record";
+import type { Settings } from "../settings";
+import { sleep, type World } from "../world";
+import { Boot } from "./boot";
+import type { Facts } from "./hardware";
+import { kubeletReport, statusOf } from "./status";
+import { Workloads } from "./workloads";
+
+export type Api = "none" | "maintenance" | "mutual";
+
+export const DAY_MS = 24 * 3600_000;
+
+export const newNodeId = () => randomBytes(32).toString("hex").slice(0, 44);
+
+/** One simulated machine: its hardware, its disk, and its current boot. Call `changed` after changing any. */
+export class Machine {
+  faults: Faults = {};
+  /** Undefined while the machine is off. */
+  boot?: Boot;
+
+  /** Whether Talos is on the disk. */
+  installed = false;
+  /** What the next boot runs, after an upgrade. */
+  nextOs?: OsImage;
+  /** On the STATE partition. */
+  stored?: Settings;
+  nodeId = newNodeId();
+  /** On the EPHEMERAL partition. It outlasts the member's removal. */
+  etcdData?: Member;
+  /** The tag that each Kubernetes component last ran with. */
+  readonly versions = new Map<string, string>();
+  /** Whether Talos cordoned the Node. */
+  cordoned = false;
+
+  cluster?: Cluster;
+  private lastApi: Api = "none";
+  private lastStatus = "";
+
+  constructor(
+    readonly world: World,
+    readonly listener: Listener,
+    public facts: Facts,
+    public os: OsImage,
+    readonly bootedFromIso: boolean,
+  ) {}
+
+  /** The active config, once it has a v1alpha1 document. */
+  get config(): Settings | undefined {
+    return this.boot?.active?.type ? this.boot.active : undefined;
+  }
+
+  get workloads(): Workloads | undefined {
+    return this.boot?.workloads;
+  }
+
+  get tag(): string {
+    return formatVersion(this.os.version);
+  }
+
+  /** Whether the running release is 1.`minor` or later. */
+  runs(minor: number): boolean {
+    return atLeast(this.os.version, minor);
+  }
+
+  get now(): number {
+    return Date.now() + (this.faults.clockSkewMs ?? 0);
+  }
+
+  get fqdn(): string {
+    const named = (this.boot?.active ?? this.stored)?.hostname || this.facts.platform.hostname;
+    if (named) return named;
+    const hash = createHash("sha256").update(this.nodeId).digest("hex");
+    return `talos-${hash.slice(0, 3)}-${hash.slice(3, 6)}`;
+  }
+
+  get hostname(): string {
+    return this.fqdn.split(".")[0]!;
+  }
+
+  get nodename(): string {
+    return (this.config?.kubernetes.registersWithFqdn ? this.fqdn : this.hostname).toLowerCase();
+  }
+
+  get ips(): string[] {
+    return this.facts.addresses.filter(({ scope }) => scope === "global").map(({ address }) => address.split("/")[0]!);
+  }
+
+  /** Whether a fault has taken the network away. */
+  get offline(): boolean {
+    const { unreachable, cutOffBy } = this.faults;
+    const text = this.boot?.active?.text;
+    return unreachable !== undefined || (text !== undefined && cutOffBy !== undefined && cutOffBy(text));
+  }
+
+  get api(): Api {
+    if (!this.boot?.listening || this.offline) return "none";
+    if (!this.config) return "maintenance";
+    return this.boot.signer ? "mutual" : "none";
+  }
+
+  record(happening: Happening): void {
+    this.world.recorder.add({ node: this.listener.address, hostname: this.hostname }, happening);
+  }
+
+  /** `delayMs` is how long the kernel takes. */
+  powerOn(delayMs = this.world.delays.boot + (this.faults.slowBootMs ?? 0)): void {
+    if (this.boot || this.world.stopped.signal.aborted) return;
+    const boot = (this.boot = new Boot());
+    this.os = this.nextOs ?? this.os;
+    this.nextOs = undefined;
+    this.lastStatus = "";
+    this.world.spawn(this, async () => {
+      await sleep(delayMs, boot.ended.signal);
+      const certificate = this.stored?.type ? undefined : await this.issueThrowaway();
+      boot.ended.signal.throwIfAborted();
+      Object.assign(boot, { active: this.stored, maintenanceCertificate: certificate, listening: true });
+      this.record({ type: "boot", osVersion: this.tag });
+      if (!certificate) return this.startServices();
+      boot.stage = "maintenance";
+      this.record({ type: "maintenance", fingerprint: spkiFingerprint(certificate.crt) });
+      this.changed();
+    });
+  }
+
+  powerOff(): void {
+    this.boot?.end();
+    this.boot = undefined;
+    this.changed();
+  }
+
+  startServices(): void {
+    const boot = this.boot!;
+    Object.assign(boot, { stage: "booting", listening: true, workloads: new Workloads(this, boot) });
+    this.installed = true;
+    this.changed();
+  }
+
+  /** Brings all that follows from this machine's state up to date, on other machines too. */
+  changed(): void {
+    const settings = this.config ?? this.stored;
+    const [before, after] = [this.cluster, settings?.type ? this.world.clusterOf(settings) : undefined];
+    if (before && before !== after) {
+      before.kubernetes?.report(this, undefined);
+      before.machines.delete(this);
+      this.cluster = undefined;
+      before.refresh(this);
+      before.controlPlanes.delete(this);
+    }
+    this.cluster = after;
+    after?.machines.add(this);
+    if (settings?.controlPlane) after?.controlPlanes.add(this);
+    if (after) after.refresh(this);
+    else this.refresh();
+    if (!settings?.controlPlane) after?.controlPlanes.delete(this);
+  }
+
+  /** Follows the state of the cluster. It changes nothing that another machine depends on, except after a delay. */
+  refresh(): void {
+    const { boot } = this;
+    if (boot) {
+      boot.signer = this.findSigner() ?? boot.signer;
+      boot.workloads?.reconcile();
+      const status = statusOf(this);
+      if (boot.listening && JSON.stringify(status) !== this.lastStatus) {
+        this.lastStatus = JSON.stringify(status);
+        boot.publish({ type: "status", ...status });
+      }
+    }
+    this.cluster?.kubernetes?.report(this, kubeletReport(this));
+    if (this.api !== this.lastApi) this.listener.dropConnections();
+    this.lastApi = this.api;
+  }
+
+  /** A worker has no CA key. It needs a control plane's trustd once in each boot, and again when its CA changes. */
+  private findSigner() {
+    const { config, cluster } = this;
+    if (!config || config.controlPlane) return config?.ca;
+    if (this.offline) return undefined;
+    const trustd = [...(cluster?.controlPlanes ?? [])].find(({ config: theirs, workloads, offline }) => {
+      const trusted = theirs?.token === config.token && config.acceptedCas.includes(theirs.ca.crt);
+      return trusted && workloads?.stopped === false && !offline;
+    });
+    return trustd?.config?.ca;
+  }
+
+  private async issueThrowaway() {
+    return issueCertificate(await this.world.maintenanceCa(), {
+      usage: "server",
+      commonName: this.runs(5) ? MAINTENANCE_NAME : undefined,
+      sans: ["127.0.0.1", "::1", ...this.ips, this.hostname],
+      notBefore: new Date(this.now),
+      notAfter: new Date(this.now + DAY_MS),
+    });
+  }
+}

@@ -1,0 +1,95 @@
+import type { AddressStatus, PlatformMetadata, SystemInformation } from "../api/resources";
+import type { CallName } from "../api/wire";
+
+/** How long things take, in milliseconds. */
+export interface Delays {
+  /** From a request to reboot, upgrade or reset until the node's API goes down. Default: 100. */
+  readonly shutdown: number;
+  /** From power-on until the API answers. Default: 100. */
+  readonly boot: number;
+  /** One run of the installer. Default: 30. */
+  readonly install: number;
+  /** The start of a service or a static pod. Default: 20. */
+  readonly service: number;
+  /** Until a control plane joins etcd as a learner, and again until it votes. Default: 30. */
+  readonly join: number;
+}
+
+export const DEFAULT_DELAYS: Delays = { shutdown: 100, boot: 100, install: 30, service: 20, join: 30 };
+
+/** An address with its prefix length, on the link `eth0`, or with more detail. */
+export type NodeAddress = string | (Pick<AddressStatus, "address"> & Partial<AddressStatus>);
+
+/** What a node knows of its surroundings. */
+export interface Hardware {
+  /** Default: platform `metal`, and no more. */
+  readonly platform?: Partial<PlatformMetadata>;
+  /** Default: a random UUID. */
+  readonly system?: Partial<SystemInformation>;
+  /** What the node reports; it listens on 127.0.0.1 whatever they are. Default: one of its own in 127.1.0.0/16. */
+  readonly addresses?: readonly NodeAddress[];
+}
+
+export interface MachineOptions extends Hardware {
+  /** The Talos release, such as `v1.12.6`. Default: the simulator's. */
+  readonly osVersion?: string;
+  /** The id of the Image Factory schematic that the running image was built from. Default: none. */
+  readonly schematic?: string;
+  /**
+   * The first install takes its release and schematic from the config's installer image, as after a boot from an ISO.
+   * Default: false, so the node keeps `osVersion` until it is upgraded, as after a boot from a disk image.
+   */
+  readonly bootedFromIso?: boolean;
+  /** A machine config that is already on the disk. Default: none, so the node is in maintenance mode. */
+  readonly config?: string;
+  /** Starts etcd on this control plane. It needs `config`. Default: false. */
+  readonly bootstrapped?: boolean;
+}
+
+export interface NodeOptions extends MachineOptions {
+  /** A port of 127.0.0.1. Default: a free one. */
+  readonly port?: number;
+}
+
+export interface SimulatorOptions {
+  /** How many blank nodes to start, or each node's options. Default: 1. */
+  readonly nodes?: number | readonly NodeOptions[];
+  /** The Talos release of each node that names none. Default: the newest that this package knows. */
+  readonly osVersion?: string;
+  readonly delays?: Partial<Delays>;
+  /** Bootstrap also starts a real `etcd` and `kube-apiserver` from PATH. Default: false. */
+  readonly kubernetes?: boolean;
+}
+
+export interface Cut {
+  readonly call: CallName;
+  /** Whether the connection breaks before the call takes effect, or after that and before the reply. */
+  readonly when: "before" | "after";
+  /** Default: 1. */
+  readonly times?: number;
+}
+
+/** Each lasts until it is set to undefined or the node is healed. */
+export interface Faults {
+  /** The node runs on, but its network is gone: connections are `reset`, or `hang` without an answer. */
+  readonly unreachable?: "reset" | "hang";
+  /** Each call waits this long before it takes effect. */
+  readonly slowMs?: number;
+  /** Each boot takes this much longer. */
+  readonly slowBootMs?: number;
+  /** The node stays off after its next shutdown. */
+  readonly neverReturns?: boolean;
+  readonly cut?: Cut;
+  /** No image can be pulled. */
+  readonly failPull?: boolean;
+  /** The installer of an upgrade ends with exit code 1. */
+  readonly failInstaller?: boolean;
+  /** Services or static pods that fail their health check, each with its message. */
+  readonly unhealthy?: Readonly<Record<string, string>>;
+  /** The node's network is gone while this is true of the text of its active config. */
+  readonly cutOffBy?: (config: string) => boolean;
+  /** How far the node's clock is ahead of the real one; negative for behind. */
+  readonly clockSkewMs?: number;
+  /** The node has not synchronised its time, so it refuses Bootstrap. */
+  readonly timeNotSynced?: boolean;
+}

@@ -1,0 +1,150 @@
+import { isLoopback } from "../api/address";
+import { drain } from "../kubernetes/drain";
+import { syncManifests } from "../kubernetes/manifests";
+import { uncordon } from "../kubernetes/nodes";
+import { pause } from "../kubernetes/wait";
+import type { Cluster } from "./cluster";
+import { tagOf } from "./image";
+import type { KubeletReport, SimulatedKubernetes } from "./kubernetes";
+import type { Machine } from "./machine/machine";
+import { bootstrapManifests } from "./manifests";
+import type { KubernetesSettings } from "./settings";
+import type { World } from "./world";
+
+/** A restart of the real server takes seconds, so it rides out a loss of quorum that is shorter than this. */
+const OUTAGE_MS = 1500;
+/** Talos, too, goes on when pods will not leave. */
+const DRAIN = { timeoutMs: 5000 };
+const WRITE = { timeoutMs: 60_000, inventory: false };
+
+interface DaemonSet {
+  metadata: { name?: string };
+  spec?: { template: { spec: { containers: { image: string }[] } } };
+}
+
+/** Keeps a real API server in step with a simulated cluster. */
+export class RealKubernetes {
+  running?: SimulatedKubernetes;
+  private watching?: AbortController;
+  private suspended = false;
+  private outage?: NodeJS.Timeout;
+  private turn: Promise<unknown> = Promise.resolve();
+  private readonly reports = new Map<Machine, KubeletReport>();
+
+  constructor(
+    private readonly world: World,
+    private readonly cluster: Cluster,
+  ) {}
+
+  start(machine: Machine): void {
+    const settings = machine.config!.kubernetes;
+    this.inTurn(machine, async () => {
+      if (this.running) return;
+      const { startKubernetes } = await import("./kubernetes/index.js");
+      const { ca, serviceAccountKey, serviceSubnets } = settings;
+      const running = await startKubernetes({ ca, serviceAccountKey, serviceSubnets, port: portOf(settings) });
+      this.running = running;
+      this.suspended = false;
+      this.watching = new AbortController();
+      void this.watchProxy(running, machine, this.watching.signal);
+      for (const [owner, report] of this.reports) this.send(owner, report);
+      // Talos never updates these, so a later change of the config reaches only its Manifest resources.
+      const manifests = bootstrapManifests(settings).flatMap(([, objects]) => objects);
+      await syncManifests(running.api.client, manifests, WRITE);
+      machine.record({ type: "kubernetes", url: running.api.url });
+    });
+  }
+
+  /** The cluster's data is gone. */
+  discard(cause: Machine): void {
+    this.inTurn(cause, () => this.shutDown());
+  }
+
+  async stop(): Promise<void> {
+    await this.turn;
+    await this.shutDown();
+  }
+
+  followQuorum(cause: Machine): void {
+    const { etcds } = this.cluster;
+    if (etcds.length > 0 && !etcds.some((etcd) => etcd.hasQuorum)) {
+      this.outage ??= setTimeout(() => this.suspend(cause, true), OUTAGE_MS).unref();
+    } else if (this.outage) {
+      clearTimeout(this.outage);
+      this.outage = undefined;
+      this.suspend(cause, false);
+    }
+  }
+
+  /** What the machine's kubelet says of its Node, or undefined while it does not run. */
+  report(machine: Machine, report: KubeletReport | undefined): void {
+    const last = this.reports.get(machine);
+    if (JSON.stringify(last) === JSON.stringify(report)) return;
+    const kubelets = this.running?.kubelets;
+    if (kubelets && last && last.name !== report?.name) this.world.spawn(machine, () => kubelets.silence(last.name));
+    if (!report) return void this.reports.delete(machine);
+    this.reports.set(machine, report);
+    this.send(machine, report);
+  }
+
+  async drain(machine: Machine): Promise<void> {
+    if (!this.running || this.suspended) return;
+    machine.cordoned = true;
+    await drain(this.running.api.client, machine.nodename, DRAIN).catch(() => undefined);
+  }
+
+  private send(machine: Machine, report: KubeletReport): void {
+    const { running } = this;
+    if (!running) return;
+    this.world.spawn(machine, async () => {
+      await running.kubelets.report(report);
+      // Talos lifts only a cordon of its own, once it runs again.
+      if (!machine.cordoned || machine.boot?.sequence) return;
+      machine.cordoned = false;
+      await uncordon(running.api.client, report.name);
+    });
+  }
+
+  private suspend(cause: Machine, suspended: boolean): void {
+    this.inTurn(cause, async () => {
+      if (this.suspended === suspended) return;
+      this.suspended = suspended;
+      await (suspended ? this.running?.api.suspend() : this.running?.api.resume());
+    });
+  }
+
+  private async shutDown(): Promise<void> {
+    const { running } = this;
+    this.running = undefined;
+    this.watching?.abort();
+    await running?.stop();
+  }
+
+  /** kube-proxy changes through Kubernetes and not through a node, but belongs in the record of an upgrade. */
+  private async watchProxy({ api }: SimulatedKubernetes, machine: Machine, signal: AbortSignal): Promise<void> {
+    let from: string | undefined;
+    const note = ({ object }: { object: DaemonSet }) => {
+      const image = object.metadata.name === "kube-proxy" && object.spec?.template.spec.containers[0]?.image;
+      if (!image || tagOf(image) === from) return;
+      machine.record({ type: "component", component: "kube-proxy", from, to: tagOf(image) });
+      from = tagOf(image);
+    };
+    for (; !signal.aborted; await pause(250, signal)) {
+      await api.client.watch("/apis/apps/v1/namespaces/kube-system/daemonsets", "0", note, signal).catch(() => {});
+    }
+  }
+
+  private inTurn(machine: Machine, step: () => Promise<void>): void {
+    this.world.spawn(machine, () => {
+      const done = this.turn.then(step);
+      this.turn = done.catch(() => undefined);
+      return done;
+    });
+  }
+}
+
+/** Undefined, which means any port, when the cluster endpoint is not on this host. */
+function portOf({ endpoint }: KubernetesSettings): number | undefined {
+  const { hostname, port } = new URL(endpoint);
+  return isLoopback(hostname) && port ? Number(port) : undefined;
+}
