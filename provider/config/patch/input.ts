@@ -1,3 +1,4 @@
+import type { ConfigDocument } from "../model/documents";
 import type { Node } from "../yaml/node";
 
 /** One step of an RFC 6902 patch. `path` and `from` are JSON pointers, such as `/machine/certSANs/-`. */
@@ -30,3 +31,10 @@ export interface NamedPatch<Content = PatchContent> {
 
 /** Anything that `applyPatches` reads. It checks the content when it runs. */
 export type Patch = PatchContent | NamedPatch;
+
+/** What a user may give as a patch's content, with objects typed by their `kind`. */
+export type ConfigPatchContent =
+  ConfigDocument | readonly ConfigDocument[] | readonly Operation[] | string | Uint8Array;
+
+/** A patch as a user writes it. */
+export type ConfigPatch = ConfigPatchContent | NamedPatch<ConfigPatchContent | NamedPatch<ConfigPatchContent>>;
