@@ -76,8 +76,10 @@ function toProblem({ message, fix, fields }: Finding, locate: Locate | undefined
   });
 }
 
-/** A missing field has no source of its own, so it takes that of the section it is missing from. */
+/** A missing field that no patch removed takes the source of the section it is missing from. */
 function sourceOf(field: Field, locate: Locate): Source | undefined {
-  const source = locate(documentId(field.document), field.path);
-  return source ?? (field.empty && field.parent ? sourceOf(field.parent, locate) : undefined);
+  const [id, path] = [documentId(field.document), field.path];
+  // Nearly every patch writes in `machine` or `cluster`, so those say nothing of who is to blame.
+  const section = field.empty && (id !== V1ALPHA1 || path.length > 2) ? field.parent : undefined;
+  return locate(id, path) ?? (section && sourceOf(section, locate));
 }

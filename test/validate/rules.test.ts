@@ -1,0 +1,26 @@
+import { describe, expect, test } from "vitest";
+import { validate } from "../../provider/config/validate";
+import { CASES, pathsOf, TALOSCTL, talosctlValidate } from "./cases";
+
+const titled = (cases) => cases.map((each) => [each.line, each]);
+
+describe("each rule reports the path at fault, with a fix", () => {
+  test.each(titled(CASES))("%s", (_, { load, options, errors, warnings }) => {
+    const verdict = validate(load(), options);
+    expect(pathsOf(verdict.errors)).toEqual(errors);
+    if (errors.length === 0) expect(pathsOf(verdict.warnings)).toEqual(warnings);
+    for (const problem of [...verdict.errors, ...verdict.warnings]) {
+      expect(problem.fix).toMatch(/\w/);
+      expect(String(problem)).not.toMatch(/undefined|NaN|\[object|BEGIN [A-Z ]+-/);
+    }
+  });
+});
+
+describe.concurrent("talosctl gives the same verdict", () => {
+  test.for(titled(CASES.filter(({ release }) => release === TALOSCTL)))("%s", async ([, each], { expect }) => {
+    const { code, output } = await talosctlValidate(each.text, each.options);
+    expect(code === 0, output).toBe(each.errors.length === 0);
+    expect(output).not.toMatch(/error decoding|unknown keys/);
+    if (code === 0) expect(output.match(/^WARNING/gm) ?? []).toHaveLength(each.warnings.length);
+  });
+});
