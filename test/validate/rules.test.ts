@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { validate } from "../../provider/config/validate";
-import { CASES, pathsOf, TALOSCTL, talosctlValidate } from "./cases";
+import { CASES, makeCase, pathsOf, TALOSCTL, talosctlValidate } from "./cases";
 
 const titled = (cases) => cases.map((each) => [each.line, each]);
 
@@ -23,4 +23,13 @@ describe.concurrent("talosctl gives the same verdict", () => {
     expect(output).not.toMatch(/error decoding|unknown keys/);
     if (code === 0) expect(output.match(/^WARNING/gm) ?? []).toHaveLength(each.warnings.length);
   });
+});
+
+test("a document that passed for one release or mode is checked anew for another", () => {
+  const { load, options } = makeCase("v1.14", "machine: {install: null}");
+  const config = load();
+  const errorsFor = (changes) => pathsOf(validate(config, { ...options, ...changes }).errors);
+  const osVersion = { major: 1, minor: 13 };
+  expect([errorsFor({}), errorsFor({ osVersion, mode: "cloud" })]).toEqual([[], []]);
+  expect([errorsFor({ osVersion }), errorsFor({ osVersion })]).toEqual([["machine.install"], ["machine.install"]]);
 });

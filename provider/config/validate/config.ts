@@ -4,7 +4,7 @@ import { CONTROL_PLANES_ONLY, requireIdentity } from "./components";
 import type { Context } from "./context";
 import { checkContainerOrder } from "./documents/container";
 import { usesEncryptedDns } from "./documents/network";
-import { forEachRepeat } from "./field";
+import { type Field, forEachRepeat } from "./field";
 
 /** In each group, a name belongs to one document. */
 const SHARED_NAMES: Readonly<Record<string, readonly string[]>> = {
@@ -58,22 +58,23 @@ function checkIdentities(context: Context): void {
   }
 }
 
-function checkHostDns(context: Context): void {
-  const resolver = context.first("ResolverConfig");
+/** The hostDNS section that the node goes by, or undefined while that depends on an unknown. */
+function hostDnsOf(context: Context): Field | undefined {
   const legacy = context.v1alpha1.get("machine", "features", "hostDNS");
-  // Talos reads the document's hostDNS only where that is enabled.
-  const own = resolver?.get("hostDNS");
-  const isOwn = own && (!own.get("enabled").empty || (context.since(14) && legacy.absent));
-  const hostDns = isOwn ? own : legacy;
-  if (context.since(14) && !context.isComplete) return;
-  if (isOwn && !own.get("enabled").filled && !own.get("enabled").empty) return;
+  if (!context.since(14)) return context.since(7) && context.v1alpha1.get("machine").present ? legacy : undefined;
+  const own = context.first("ResolverConfig")?.get("hostDNS");
+  if (!context.isComplete || own?.get("enabled").unknown) return undefined;
+  return own && (own.get("enabled").filled || legacy.absent) ? own : legacy;
+}
 
-  const applies = context.since(14) || (context.since(7) && context.v1alpha1.get("machine").present);
-  for (const key of context.mode === "container" && applies ? ["enabled", "forwardKubeDNSToHost"] : []) {
+function checkHostDns(context: Context): void {
+  const hostDns = hostDnsOf(context);
+  if (!hostDns) return;
+  for (const key of context.mode === "container" ? ["enabled", "forwardKubeDNSToHost"] : []) {
     const setting = hostDns.get(key);
     if (setting.empty) setting.error(`container mode needs hostDNS.${key}`, `set hostDNS.${key}: true`);
   }
-  const encrypted = resolver?.get("nameservers").items.find(usesEncryptedDns);
+  const encrypted = context.first("ResolverConfig")?.get("nameservers").items.find(usesEncryptedDns);
   if (encrypted && hostDns.get("enabled").empty) {
     const fix = "set hostDNS.enabled: true, or use plain DNS";
     encrypted.get("protocol").error("DoT and DoH work only through the host DNS resolver", fix);

@@ -1,4 +1,4 @@
-import { documentId, documentKind } from "../document";
+import { documentId, documentKind, valueAt } from "../document";
 import { formatPath } from "../problem";
 import type { Context } from "./context";
 import type { Field } from "./field";
@@ -67,7 +67,7 @@ const CONFLICTS: readonly Conflict[] = [
   conflict(
     "cluster.network",
     "KubeNetwork KubeFlannelCNI",
-    "dnsDomain and the subnets; KubeFlannelCNIConfig is the CNI",
+    "dnsDomain, podSubnets and serviceSubnets; to run another CNI, delete KubeFlannelCNIConfig",
   ),
   conflict("cluster.apiServer", "KubeAPIServer", "image, extraArgs, env, resources and certExtraSANs"),
   conflict("cluster.apiServer.admissionControl", "KubeAdmissionControl KubeAuthorizer", "one for each plugin", filled),
@@ -87,8 +87,8 @@ const CONFLICTS: readonly Conflict[] = [
 export function checkConflicts(context: Context): void {
   if (!context.since(12)) return;
   for (const { path, kinds, instead, when } of CONFLICTS) {
+    if (valueAt(context.v1alpha1.document, path) === undefined) continue;
     const old = context.v1alpha1.get(...path);
-    if (old.absent) continue;
     const clashing = kinds.flatMap((kind) => context.all(kind)).filter((document) => when(old, document));
     if (clashing.length === 0) continue;
 

@@ -1,11 +1,11 @@
-import { type Config, documentId, documentKind, getOwn, V1ALPHA1 } from "../document";
+import { type Config, documentId, V1ALPHA1 } from "../document";
 import { ConfigError, formatPath, formatSource, type Path, Problem, type Source } from "../problem";
 import type { Version } from "../version";
 import { checkKnownBreakage } from "./breakage";
 import { checkAcrossDocuments } from "./config";
 import { checkConflicts } from "./conflicts";
 import { Context, type Mode, MODES } from "./context";
-import { DOCUMENT_RULES } from "./documents";
+import { checkDocuments } from "./documents";
 import type { Field, Finding } from "./field";
 import { checkKubernetesImages } from "./images";
 
@@ -42,9 +42,7 @@ export function validate(config: Config, options: ValidateOptions): Verdict {
   }
 
   const context = new Context(config, osVersion, mode);
-  for (const document of context.documents) {
-    getOwn(DOCUMENT_RULES, documentKind(document.document))?.(document, context);
-  }
+  checkDocuments(context);
   checkConflicts(context);
   checkAcrossDocuments(context);
   if (knownBreakage) checkKnownBreakage(context);

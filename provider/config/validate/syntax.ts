@@ -1,3 +1,4 @@
+import { memoize } from "../memoize";
 import { parseAddress, parseBase64, parseByteCount, parseDuration, parsePrefix } from "../model/formats";
 import { parseUrl, splitHost, type Url } from "../model/formats";
 import type { Field } from "./field";
@@ -95,9 +96,11 @@ export function checkEndpoint(field: Field, example: string): void {
   });
 }
 
+const cachedUrl = memoize(parseUrl);
+
 function checkParsedUrl(field: Field, example: string, faultOf: (url: Url) => string | undefined): void {
   if (field.text === undefined) return;
-  const url = parseUrl(field.text);
+  const url = cachedUrl(field.text);
   const fault = url ? faultOf(url) : "is malformed";
   if (fault) field.error(field.empty ? "is required" : `the URL ${fault}`, `give a URL such as ${example}`);
 }

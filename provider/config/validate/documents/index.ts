@@ -1,5 +1,6 @@
-import { V1ALPHA1 } from "../../document";
-import type { DocumentRules } from "../context";
+import { type Document, documentKind, getOwn, V1ALPHA1 } from "../../document";
+import { formatVersion } from "../../version";
+import type { Context, DocumentRules } from "../context";
 import { checkV1Alpha1 } from "../v1alpha1";
 import { checkBgpInstance } from "./bgp";
 import { checkContainer } from "./container";
@@ -13,7 +14,7 @@ import { checkKubeNetwork } from "./subnets";
 import { VOLUME_RULES } from "./volumes";
 
 /** By kind. Talos has no rules for the kinds that are not here. */
-export const DOCUMENT_RULES: DocumentRules = {
+const RULES: DocumentRules = {
   [V1ALPHA1]: checkV1Alpha1,
   BGPInstanceConfig: checkBgpInstance,
   ContainerConfig: checkContainer,
@@ -26,3 +27,17 @@ export const DOCUMENT_RULES: DocumentRules = {
   ...STORAGE_RULES,
   ...VOLUME_RULES,
 };
+
+/** The release and mode for which a document last had no problem. A fleet's nodes share most of their documents. */
+const soundFor = new WeakMap<Document, string>();
+
+/** Runs each document's own rules, which read no other document. */
+export function checkDocuments(context: Context): void {
+  const target = `${formatVersion(context.os)} ${context.mode}`;
+  for (const root of context.documents) {
+    if (soundFor.get(root.document) === target) continue;
+    const found = context.findings.length;
+    getOwn(RULES, documentKind(root.document))?.(root, context);
+    if (context.findings.length === found) soundFor.set(root.document, target);
+  }
+}
