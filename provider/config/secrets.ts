@@ -1,5 +1,7 @@
+import { type Mapping, type Value, valueAt } from "./document";
 import { contractOf } from "./generate/contract";
-import { UNKNOWN } from "./unknown";
+import { formatPath, type Path, type ProblemFields } from "./problem";
+import { isUnknown, UNKNOWN } from "./unknown";
 import type { Version } from "./version";
 
 /** A certificate and its private key, each as base64 of PEM. */
@@ -42,4 +44,51 @@ export function unknownSecrets(talosVersion: Version): SecretsBundle {
 /** The field of a new bundle that holds the key with which Kubernetes encrypts its Secrets. */
 export function encryptionSecretField(talosVersion: Version) {
   return contractOf(talosVersion).secretbox ? "secretboxencryptionsecret" : "aescbcencryptionsecret";
+}
+
+const ENCRYPTION_SECRETS = ["secrets.aescbcencryptionsecret", "secrets.secretboxencryptionsecret"];
+
+/** A bundle's fields, in the order of `secrets.yaml`. */
+export const BUNDLE_FIELDS = [
+  "cluster.id",
+  "cluster.secret",
+  "secrets.bootstraptoken",
+  ...ENCRYPTION_SECRETS,
+  "trustdinfo.token",
+  ...["etcd", "k8s", "k8saggregator"].flatMap((name) => [`certs.${name}.crt`, `certs.${name}.key`]),
+  "certs.k8sserviceaccount.key",
+  "certs.os.crt",
+  "certs.os.key",
+].map((name) => ({ path: name.split("."), optional: ENCRYPTION_SECRETS.includes(name) }));
+
+/** The fields that a bundle lacks, or that are not text. `base` is the path to the bundle. No value is quoted. */
+export function bundleProblems(bundle: Mapping, base: Path = []): ProblemFields[] {
+  const problems: ProblemFields[] = [];
+  for (const { path, optional } of BUNDLE_FIELDS) {
+    const value = fieldOf(bundle, path) ?? "";
+    if (typeof value === "string" && (value !== "" || optional)) continue;
+    problems.push({ path: formatPath([...base, ...path]), message: value === "" ? "is missing" : "must be a string" });
+  }
+  if (!BUNDLE_FIELDS.some(({ path, optional }) => optional && fieldOf(bundle, path))) {
+    const message = "has neither secretboxencryptionsecret nor aescbcencryptionsecret";
+    problems.push({ path: formatPath([...base, "secrets"]), message });
+  }
+  return problems;
+}
+
+/** A copy with the known fields in their order and no others. Each field of an unknown section is unknown. */
+export function copyBundle(bundle: unknown): SecretsBundle {
+  type Section = { [key: string]: Section | undefined };
+  const copy: Section = {};
+  for (const { path } of BUNDLE_FIELDS) {
+    const value = fieldOf(bundle as Mapping, path);
+    if (!value) continue;
+    const section = path.slice(0, -1).reduce((parent, key) => (parent[key] ??= {}), copy);
+    Object.assign(section, { [path.at(-1)!]: value });
+  }
+  return copy as unknown as SecretsBundle;
+}
+
+function fieldOf(bundle: Value | undefined, path: Path): Value | undefined {
+  return path.reduce((value, key) => (isUnknown(value) ? value : valueAt(value, [key])), bundle);
 }

@@ -1,5 +1,5 @@
-import { stringify } from "yaml";
 import { toBase64 } from "../config/base64";
+import { emitYaml } from "../config/yaml";
 import { type CertificateOptions, issueCertificate, type KeyPair } from "./certificates";
 import { tlsKey } from "./keys";
 
@@ -27,15 +27,12 @@ export function formatKubeconfig({ clusterName, server, ca, client }: Kubeconfig
     "client-certificate-data": toBase64(client.crt),
     "client-key-data": toBase64(tlsKey(client.key)),
   };
-  return stringify(
-    {
-      apiVersion: "v1",
-      kind: "Config",
-      clusters: [{ name: clusterName, cluster: { server, "certificate-authority-data": toBase64(ca) } }],
-      users: [{ name: user, user: credentials }],
-      contexts: [{ name: user, context: { cluster: clusterName, namespace: "default", user } }],
-      "current-context": user,
-    },
-    { lineWidth: 0 },
-  );
+  return emitYaml({
+    apiVersion: "v1",
+    kind: "Config",
+    clusters: [{ name: clusterName, cluster: { server, "certificate-authority-data": toBase64(ca) } }],
+    users: [{ name: user, user: credentials }],
+    contexts: [{ name: user, context: { cluster: clusterName, namespace: "default", user } }],
+    "current-context": user,
+  });
 }

@@ -1,6 +1,8 @@
-import { parse, stringify } from "yaml";
 import { fromBase64, toBase64 } from "../config/base64";
-import { ConfigError } from "../config/problem";
+import { ConfigError, formatPath, type ProblemFields } from "../config/problem";
+import { nearest } from "../config/suggest";
+import { emitYaml, type Node, nodeAt, readYaml, textAt } from "../config/yaml";
+import { keyPairProblems, NO_CERTIFICATE, tryCertificate } from "./check-secrets";
 
 /** One context of a talosconfig. `ca`, `crt` and `key` are PEM, the key with Talos's label. */
 export interface TalosContext {
@@ -10,26 +12,53 @@ export interface TalosContext {
   readonly ca: string;
   readonly crt: string;
   readonly key: string;
+  /** The cluster's name, where the file gives one. */
+  readonly cluster?: string;
 }
 
 /** A talosconfig with this one context. */
-export function formatTalosconfig({ name, endpoints, nodes, ca, crt, key }: TalosContext): string {
-  const context = {
-    endpoints,
-    ...(nodes?.length ? { nodes } : {}),
-    ca: toBase64(ca),
-    crt: toBase64(crt),
-    key: toBase64(key),
-  };
-  return stringify({ context: name, contexts: { [name]: context } }, { indent: 4, lineWidth: 0 });
+export function formatTalosconfig({ name, endpoints, nodes, ca, crt, key, cluster }: TalosContext): string {
+  const credentials = { ca: toBase64(ca), crt: toBase64(crt), key: toBase64(key) };
+  const context = { endpoints, ...(nodes?.length ? { nodes } : {}), ...credentials, ...(cluster ? { cluster } : {}) };
+  return emitYaml({ context: name, contexts: { [name]: context } });
 }
 
-/** Reads the named context, or else the file's current one. */
+/** Reads the named context, or else the file's current one. It must have a client certificate. */
 export function parseTalosconfig(text: string, options: { context?: string; sourceName?: string } = {}): TalosContext {
-  const file = parse(text) as { context: string; contexts?: Record<string, TalosContext> };
-  const name = options.context ?? file.context;
-  const context = file.contexts?.[name];
-  if (!context) throw new ConfigError([{ message: `the talosconfig has no context ${JSON.stringify(name)}` }]);
-  const { endpoints = [], nodes = [], ca, crt, key } = context;
-  return { name, endpoints, nodes, ca: fromBase64(ca), crt: fromBase64(crt), key: fromBase64(key) };
+  const { name, context } = chooseContext(text, options.sourceName ?? "talosconfig", options.context);
+  const [ca = "", crt = "", key = ""] = ["ca", "crt", "key"].map((field) => textAt(context, field));
+  const path = formatPath(["contexts", name]);
+  const problems: ProblemFields[] = [];
+  if (!crt && !key) problems.push({ path, message: "has no client certificate, and no other login is supported" });
+  else problems.push(...keyPairProblems({ crt, key }, path));
+  if (!tryCertificate(ca)) problems.push({ path: `${path}.ca`, message: NO_CERTIFICATE });
+
+  const addresses = (field: string) => {
+    const list = nodeAt(context, [field]);
+    if (!list || (list.kind === "scalar" && list.value === null)) return [];
+    const texts = list.kind === "list" ? list.items.map((item) => (item.kind === "scalar" ? item.text : "")) : [""];
+    if (texts.includes("")) problems.push({ path: `${path}.${field}`, message: "must be a list of addresses" });
+    return texts;
+  };
+  // `target` is the older name of a single endpoint.
+  const endpoints = [...addresses("endpoints"), textAt(context, "target") ?? ""].filter(Boolean);
+  const nodes = addresses("nodes");
+  if (problems.length > 0) throw new ConfigError(problems.map((problem) => ({ ...problem, source: context.source })));
+  const cluster = textAt(context, "cluster");
+  return { name, endpoints, nodes, ca: fromBase64(ca), crt: fromBase64(crt), key: fromBase64(key), cluster };
+}
+
+function chooseContext(text: string, sourceName: string, wanted?: string): { name: string; context: Node } {
+  const source = { name: sourceName };
+  const root = readYaml(text, sourceName)[0]?.root;
+  const contexts = root && nodeAt(root, ["contexts"]);
+  if (!root || contexts?.kind !== "map" || contexts.entries.size === 0) {
+    throw new ConfigError([{ source, message: "this is not a talosconfig, or it has no contexts" }]);
+  }
+  const name = wanted ?? textAt(root, "context") ?? "";
+  const context = contexts.entries.get(name);
+  if (context) return { name, context };
+  const names = [...contexts.entries.keys()];
+  const message = name ? `there is no context "${name}"` : "no context is chosen";
+  throw new ConfigError([{ source, message, fix: `choose ${(name && nearest(name, names)) || names.join(" or ")}` }]);
 }

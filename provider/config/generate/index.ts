@@ -1,0 +1,80 @@
+import { type Config, equalValues, type Target, type Value } from "../document";
+import type { ProblemFields } from "../problem";
+import { isUnknown } from "../unknown";
+import { formatVersion, type Version } from "../version";
+import { toDocument } from "../yaml";
+import { type Contract, contractOf } from "./contract";
+import { kubernetesDocuments } from "./kubernetes-documents";
+import { machineDocuments } from "./machine-documents";
+import { isControlPlane } from "./parts";
+import type { Settings } from "./settings";
+import { v1alpha1Document } from "./v1alpha1";
+
+export interface Generated {
+  readonly config: Config;
+  readonly warnings: readonly ProblemFields[];
+}
+
+/** A fleet's nodes share a few base configs. Sharing the documents too lets later steps reuse their work. */
+const recent: { inputs: Value; generated: Generated }[] = [];
+const RECENT_LIMIT = 16;
+
+/** What `talosctl gen config` writes for one machine. */
+export function generate(settings: Settings, talosVersion: Version, target: Target): Generated {
+  const inputs = { settings, talosVersion, target } as unknown as Value;
+  const known = recent.find((entry) => equalValues(entry.inputs, inputs));
+  if (known) return known.generated;
+
+  const contract = contractOf(talosVersion);
+  const documents = [
+    v1alpha1Document(settings, contract),
+    ...machineDocuments(settings, contract),
+    ...(contract.kubernetesDocuments ? kubernetesDocuments(settings) : []),
+  ];
+  const generated = {
+    config: documents.flatMap((fields) => (fields ? [toDocument(fields, target)] : [])),
+    warnings: [...surprises(settings, contract, formatVersion(talosVersion))],
+  };
+  // Copied, since the caller may change its lists and maps before the next call.
+  recent.unshift({ inputs: structuredClone(inputs), generated });
+  recent.length = Math.min(recent.length, RECENT_LIMIT);
+  return generated;
+}
+
+function* surprises(settings: Settings, contract: Contract, version: string): Generator<ProblemFields> {
+  const { aescbcencryptionsecret, secretboxencryptionsecret } = settings.secrets.secrets;
+  if (settings.machineType === "init") {
+    yield { path: "machineType", message: "init is deprecated", fix: "use controlplane, and bootstrap one node" };
+  }
+  if (isControlPlane(settings) && contract.secretbox && !secretboxencryptionsecret) {
+    yield {
+      path: "secrets",
+      message: "the bundle has only an AES-CBC encryption secret, which this config keeps and talosctl would lose",
+      fix: "to move to secretbox, add a secretboxencryptionsecret (32 random bytes in base64) beside it",
+    };
+  }
+  if (isControlPlane(settings) && !contract.secretbox && !aescbcencryptionsecret) {
+    yield {
+      path: "secrets",
+      message: `contract ${version} cannot use the bundle's secretbox key, so Kubernetes' Secrets are not encrypted`,
+      fix: "set talosVersion to v1.3 or later, or use a bundle made for this contract",
+    };
+  }
+  if (contract.kubernetesDocuments && settings.kernelArgs?.length) {
+    yield {
+      path: "kernelArgs",
+      message: `has no effect on contract ${version}, where the kernel's arguments are part of the image`,
+      fix: "put them in an Image Factory schematic, and set installImage to its installer",
+    };
+  }
+  const { installDisk, installImage, installImageIsStock } = settings;
+  if (
+    contract.kubernetesDocuments &&
+    !installDisk &&
+    installImage &&
+    !installImageIsStock &&
+    !isUnknown(installImage)
+  ) {
+    yield { path: "installImage", message: `has no effect on contract ${version} while installDisk is empty` };
+  }
+}

@@ -1,0 +1,95 @@
+import { fromBase64 } from "../base64";
+import type { EncodedKeyPair, SecretsBundle } from "../secrets";
+import { isUnknown, UNKNOWN } from "../unknown";
+import {
+  AUDIT_POLICY,
+  componentImages,
+  EXCLUDE_FROM_LOAD_BALANCERS,
+  KUBE_PRISM_PORT,
+  POD_SECURITY,
+} from "./kubernetes-defaults";
+import { derive, document, type Fields, isControlPlane, when } from "./parts";
+import type { Settings } from "./settings";
+
+const CONTROL_PLANE_ROLE = "node-role.kubernetes.io/control-plane";
+
+/** The names under which Talos has always filed the two keys. etcd's data names the key that encrypted it. */
+export const ENCRYPTION_KEY_NAMES = { aescbc: "key1", secretbox: "key2" } as const;
+
+/** The Kubernetes documents of contracts from v1.14, in Talos's order. */
+export function kubernetesDocuments(settings: Settings): (Fields | undefined)[] {
+  const { clusterName, clusterEndpoint, dnsDomain, podSubnets, serviceSubnets } = settings;
+  const { k8s } = settings.secrets.certs;
+  const controlPlane = isControlPlane(settings);
+  return [
+    document("KubeClusterConfig", { clusterName, endpoint: clusterEndpoint }),
+    document("KubeNodeConfig", controlPlane ? controlPlaneNode(settings) : {}),
+    document("KubeletConfig", { image: componentImages(settings).kubelet, defaultRuntimeSeccompProfileEnabled: true }),
+    document("KubeNetworkConfig", { dnsDomain, podSubnets, serviceSubnets }),
+    document("KubeAPIServerCAConfig", controlPlane ? issuingCa(k8s) : { acceptedCAs: [fromBase64(k8s.crt)] }),
+    document("KubePrismConfig", { port: KUBE_PRISM_PORT }),
+    ...(controlPlane ? [...securityDocuments(settings), ...componentDocuments(settings)] : []),
+  ];
+}
+
+function controlPlaneNode({ allowSchedulingOnControlPlanes = false }: Settings): Fields {
+  return {
+    labels: { [CONTROL_PLANE_ROLE]: "", [EXCLUDE_FROM_LOAD_BALANCERS]: "" },
+    taints: derive(allowSchedulingOnControlPlanes, (allow) => when(!allow, { [CONTROL_PLANE_ROLE]: "NoSchedule" })),
+  };
+}
+
+const issuingCa = ({ crt, key }: EncodedKeyPair) => ({ issuingCA: { cert: fromBase64(crt), key: fromBase64(key) } });
+
+function securityDocuments({ secrets: bundle, clusterEndpoint }: Settings): Fields[] {
+  const anonymous = { conditions: ["/livez", "/readyz", "/healthz"].map((path) => ({ path })), enabled: true };
+  return [
+    document("KubeAggregatorCAConfig", issuingCa(bundle.certs.k8saggregator)),
+    document("KubeAdmissionControlConfig", POD_SECURITY),
+    document("KubeAuditPolicyConfig", { configuration: AUDIT_POLICY }),
+    document("KubeAuthenticationConfig", { configuration: { anonymous, jwt: [] } }),
+    document("KubeAuthorizerConfig", { name: "node", type: "Node" }),
+    document("KubeAuthorizerConfig", { name: "rbac", type: "RBAC" }),
+    document("KubeEtcdEncryptionConfig", {
+      config: { resources: [{ providers: encryptionProviders(bundle), resources: ["secrets"] }] },
+    }),
+    document("KubeServiceAccountConfig", {
+      issuer: { privateKey: fromBase64(bundle.certs.k8sserviceaccount.key), issuerURL: clusterEndpoint },
+    }),
+  ];
+}
+
+/** talosctl files an AES-CBC key under secretbox alone, which cannot read what the cluster wrote. Both read all. */
+function encryptionProviders({ secrets }: SecretsBundle): Fields[] {
+  const provider = (cipher: string, name: string, secret?: string) =>
+    secret ? [{ [cipher]: { keys: [{ name, secret }] } }] : [];
+  return [
+    ...provider("secretbox", ENCRYPTION_KEY_NAMES.secretbox, secrets.secretboxencryptionsecret),
+    ...provider("aescbc", ENCRYPTION_KEY_NAMES.aescbc, secrets.aescbcencryptionsecret),
+    ...provider("secretbox", ENCRYPTION_KEY_NAMES.aescbc, secrets.aescbcencryptionsecret),
+  ];
+}
+
+function componentDocuments(settings: Settings): (Fields | undefined)[] {
+  const images = componentImages(settings);
+  return [
+    document("KubeAPIServerConfig", {
+      image: images.apiServer,
+      apiPort: settings.apiServerPort,
+      certExtraSANs: settings.additionalSans,
+    }),
+    document("KubeControllerManagerConfig", { image: images.controllerManager }),
+    document("KubeSchedulerConfig", { image: images.scheduler }),
+    document("KubeProxyConfig", { image: images.proxy }),
+    when(settings.cni === "flannel", document("KubeFlannelCNIConfig", { backendType: "vxlan", backendPort: 4789 })),
+    document("KubeCoreDNSConfig", { enabled: true }),
+    ...cniUrls(settings).map((url, index) =>
+      document("KubeExternalManifestConfig", { name: index === 0 ? "custom-cni" : `custom-cni-${index + 1}`, url }),
+    ),
+  ];
+}
+
+function cniUrls({ cni }: Settings): readonly string[] {
+  if (typeof cni !== "object") return [];
+  return isUnknown(cni.urls) ? [UNKNOWN] : cni.urls;
+}

@@ -1,0 +1,36 @@
+import type { GenerateOptions, MachineType } from "../options";
+import type { SecretsBundle } from "../secrets";
+import { atLeast, formatVersion, type Version } from "../version";
+
+/** Checked options with their defaults: all that a generated config depends on. Any value may be unknown. */
+export interface Settings extends GenerateOptions {
+  readonly secrets: SecretsBundle;
+  readonly clusterName: string;
+  readonly clusterEndpoint: string;
+  readonly machineType: MachineType;
+  readonly kubernetesVersion: string;
+  readonly installDisk: string;
+  readonly installImage: string;
+  readonly installImageIsStock: boolean;
+}
+
+export const DEFAULTS = {
+  installDisk: "/dev/sda",
+  dnsDomain: "cluster.local",
+  podSubnets: ["10.244.0.0/16"],
+  serviceSubnets: ["10.96.0.0/12"],
+  cni: "flannel",
+  clusterDiscovery: true,
+  persist: true,
+} as const satisfies GenerateOptions;
+
+/** The Image Factory's id for a schematic that customises nothing. */
+const STOCK_SCHEMATIC = "376567988ad370138ad8b2698212367b8edcb69b5fd68c80be1f2ec7d603b4ba";
+
+/** Without a patch number this is the release's first build, so that a new patch release never changes a config. */
+export function stockInstaller(osVersion: Version): string {
+  const repository = atLeast(osVersion, 14)
+    ? `factory.talos.dev/metal-installer/${STOCK_SCHEMATIC}`
+    : "ghcr.io/siderolabs/installer";
+  return `${repository}:${formatVersion({ ...osVersion, patch: osVersion.patch ?? 0 })}`;
+}

@@ -1,0 +1,74 @@
+import { type Config, isList, type Target } from "./document";
+import { generate } from "./generate";
+import { DEFAULTS, type Settings, stockInstaller } from "./generate/settings";
+import type { RenderOptions } from "./options";
+import { GENERATE_OPTIONS } from "./options-check";
+import { ConfigError, type ProblemFields } from "./problem";
+import { copyBundle } from "./secrets";
+import { isUnknown, UNKNOWN } from "./unknown";
+import type { Locate } from "./validate";
+import type { Version } from "./version";
+import { decodeText, readConfig, toDocument } from "./yaml";
+import { v1alpha1First } from "./yaml/load";
+
+/** The config that the patches are applied to. */
+export interface Base {
+  readonly config: Config;
+  readonly warnings: readonly ProblemFields[];
+  /** Where `data` has a value. */
+  readonly locate?: Locate;
+  /** Set while it is not known which documents the config has. */
+  readonly isOpen?: boolean;
+}
+
+/** It takes any patch, so a first preview still finds the patches' own faults. */
+const UNKNOWN_BASE: Base = {
+  config: [{ version: "v1alpha1", machine: UNKNOWN, cluster: UNKNOWN }],
+  warnings: [],
+  isOpen: true,
+};
+
+/** `options` have been checked. */
+export function baseOf(options: RenderOptions, talosVersion: Version, target: Target): Base {
+  if (options.data !== undefined && options.data !== null) {
+    const ignored = GENERATE_OPTIONS.filter((name) => (options[name] ?? "") !== "");
+    const warnings = ignored.map((path) => ({ path, message: "has no effect on data", fix: "use a patch" }));
+    return { ...readData(options.data, target), warnings };
+  }
+  if (isUnknown(options.talosVersion) || isUnknown(options.machineType)) return UNKNOWN_BASE;
+  return generate(settingsOf(options, target), talosVersion, target);
+}
+
+function settingsOf(options: RenderOptions, { osVersion }: Target): Settings {
+  const settings: Record<string, unknown> = {
+    ...DEFAULTS,
+    installImage: isUnknown(options.osVersion) ? UNKNOWN : stockInstaller(osVersion),
+    installImageIsStock: typeof options.installImage !== "string",
+    secrets: copyBundle(options.secrets),
+    clusterName: options.clusterName,
+    clusterEndpoint: options.clusterEndpoint,
+    machineType: options.machineType,
+    kubernetesVersion: options.kubernetesVersion,
+  };
+  for (const name of GENERATE_OPTIONS) settings[name] = options[name] ?? settings[name];
+  return settings as unknown as Settings;
+}
+
+function readData(data: NonNullable<RenderOptions["data"]>, target: Target): Omit<Base, "warnings"> {
+  if (data === UNKNOWN || (isList(data) && data.includes(UNKNOWN))) return UNKNOWN_BASE;
+  if (typeof data === "string") return readConfig(data, target, "data");
+  if (data instanceof Uint8Array) return readConfig(decodeText(data, "data"), target, "data");
+  if (isList(data) && data.length === 0) throw new ConfigError([{ path: "data", message: "has no documents" }]);
+  const problems: ProblemFields[] = [];
+  const documents = (isList(data) ? data : [data]).flatMap((document, index) => {
+    try {
+      return [toDocument(document, target, isList(data) ? `data[${index}]` : "data")];
+    } catch (error) {
+      if (!(error instanceof ConfigError)) throw error;
+      problems.push(...error.problems);
+      return [];
+    }
+  });
+  if (problems.length > 0) throw new ConfigError(problems);
+  return { config: v1alpha1First(documents) };
+}

@@ -1,0 +1,64 @@
+import { toBase64 } from "../config/base64";
+import {
+  type Config,
+  findDocument,
+  isList,
+  isMapping,
+  type Mapping,
+  V1ALPHA1,
+  type Value,
+  valueAt,
+} from "../config/document";
+import { ENCRYPTION_KEY_NAMES } from "../config/generate/kubernetes-documents";
+import type { Path } from "../config/problem";
+
+/** What a control plane's config holds of a bundle, whether in v1alpha1 or in the documents of Talos 1.14. */
+export function secretsIn(config: Config): Mapping {
+  const read = (id: string, ...path: Path) => valueAt(findDocument(config, id), path) ?? null;
+  const cluster = (...path: Path) => read(V1ALPHA1, "cluster", ...path);
+  const encoded = (pem: Value) => (typeof pem === "string" ? toBase64(pem) : null);
+  const authority = (kind: string) =>
+    read(kind, "issuingCA") && {
+      crt: encoded(read(kind, "issuingCA", "cert")),
+      key: encoded(read(kind, "issuingCA", "key")),
+    };
+  const keys = encryptionKeys(read("KubeEtcdEncryptionConfig", "config", "resources"));
+  return {
+    cluster: {
+      id: read("DiscoveryIdentityConfig", "clusterID") ?? cluster("id"),
+      secret: read("DiscoveryIdentityConfig", "clusterSecret") ?? cluster("secret"),
+    },
+    secrets: {
+      bootstraptoken: cluster("token"),
+      aescbcencryptionsecret: keys.aescbc ?? cluster("aescbcEncryptionSecret"),
+      secretboxencryptionsecret: keys.secretbox ?? cluster("secretboxEncryptionSecret"),
+    },
+    trustdinfo: { token: read(V1ALPHA1, "machine", "token") },
+    certs: {
+      etcd: cluster("etcd", "ca"),
+      k8s: authority("KubeAPIServerCAConfig") ?? cluster("ca"),
+      k8saggregator: authority("KubeAggregatorCAConfig") ?? cluster("aggregatorCA"),
+      k8sserviceaccount: {
+        key: encoded(read("KubeServiceAccountConfig", "issuer", "privateKey")) ?? cluster("serviceAccount", "key"),
+      },
+      os: read(V1ALPHA1, "machine", "ca"),
+    },
+  };
+}
+
+/** The first key of each cipher that encrypts Secrets. talosctl files the AES-CBC key under secretbox, by its name. */
+function encryptionKeys(resources: Value): { aescbc?: Value; secretbox?: Value } {
+  const items = (value: Value | undefined, ...path: Path) => {
+    const list = valueAt(value, path);
+    return isList(list) ? list : [];
+  };
+  const entry = items(resources).find((item) => items(item, "resources").includes("secrets"));
+  const keysOf = (cipher: string) =>
+    items(entry, "providers").flatMap((provider) => items(provider, cipher, "keys").filter(isMapping));
+  const secretbox = keysOf("secretbox");
+  const misfiled = secretbox.find(({ name }) => name === ENCRYPTION_KEY_NAMES.aescbc);
+  return {
+    aescbc: (keysOf("aescbc")[0] ?? misfiled)?.secret,
+    secretbox: secretbox.find((key) => key !== misfiled)?.secret,
+  };
+}
