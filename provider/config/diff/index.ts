@@ -1,0 +1,2 @@
+export { type Change, diffViews } from "./changes";
+export { formatChanges, printable } from "./format";
