@@ -1,17 +1,17 @@
-import type { Mapping } from "../config/document";
 import type { MachineType, RenderOptions } from "../config/options";
-import type { Patch } from "../config/patch/input";
+import type { ConfigPatch } from "../config/patch/input";
 import type { Problem } from "../config/problem";
-import type { KernelArguments, RecipeOptions } from "../config/recipes/options";
+import type { KernelArguments, RecipeOptions, RecipePatch } from "../config/recipes/options";
+import type { ClusterSettings, MachineSettings } from "./section-types";
 
-/** What a group of nodes has in common. Between layers maps merge, lists replace, and `null` takes a value back. */
+/** What a group of nodes has in common. Between layers maps merge, lists replace, and `{ $patch: "delete" }` removes. */
 export interface Layer extends RecipeOptions {
   /** v1alpha1's `machine` section, on every contract. */
-  readonly machine?: object;
+  readonly machine?: MachineSettings;
   /** v1alpha1's `cluster` section, on every contract. */
-  readonly cluster?: object;
+  readonly cluster?: ClusterSettings;
   /** Applied under Talos's own rules once the layers are merged, after the patches of earlier layers. */
-  readonly patches?: readonly Patch[];
+  readonly patches?: readonly (ConfigPatch | RecipePatch)[];
   /** Makes Talos log more. Default: false. */
   readonly debug?: boolean;
   /** Default: the inventory's. */
@@ -39,6 +39,8 @@ export interface InventoryNode extends Layer {
   readonly machineId?: string;
   /** The fingerprint of the certificate that the machine shows in maintenance mode. Default: not checked. */
   readonly fingerprint?: string;
+  /** The machine's whole existing config, for the layers to apply to in place of a generated one. Default: none. */
+  readonly data?: RenderOptions["data"];
 }
 
 /** A fleet, as shared settings plus what differs. Later wins: base, role, classes, node, the node's shorthands. */
@@ -94,7 +96,11 @@ export interface SchematicOptions {
   /** The META partition's first values. Default: none. */
   readonly meta?: readonly { readonly key: number; readonly value: string }[];
   /** Support for a single-board computer. Default: none. */
-  readonly overlay?: { readonly image: string; readonly name: string; readonly options?: Mapping };
+  readonly overlay?: {
+    readonly image: string;
+    readonly name: string;
+    readonly options?: Readonly<Record<string, string | number | boolean>>;
+  };
   /** Default: the factory picks one. */
   readonly bootloader?: "dual-boot" | "sd-boot" | "grub";
   /** Uses the Secure Boot images. Default: false. */

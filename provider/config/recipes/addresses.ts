@@ -1,13 +1,10 @@
-import * as ipaddr from "ipaddr.js";
+import { formatAddress, parseAddress, parsePrefix } from "../model/formats";
 import { textThat } from "./shape";
 
-/** Stricter than `ipaddr.isValid`, which also takes `10.1` and `0x7f000001`. */
-export function isAddress(text: string): boolean {
-  return ipaddr.IPv4.isValidFourPartDecimal(text) || ipaddr.IPv6.isValid(text);
-}
-
-export function isPrefix(text: string): boolean {
-  return ipaddr.isValidCIDR(text) && isAddress(withoutPrefix(text));
+/** One spelling for each address, and `undefined` for text that is none. */
+export function canonicalAddress(text: string): string | undefined {
+  const address = parseAddress(text);
+  return address && formatAddress(address);
 }
 
 /** `192.0.2.10` for `192.0.2.10/24`. */
@@ -15,21 +12,20 @@ export function withoutPrefix(text: string): string {
   return text.replace(/\/[^/]*$/, "");
 }
 
-/** One spelling for each address. */
-export function canonicalAddress(text: string): string {
-  return ipaddr.parse(text).toString();
+/** `192.0.2.0/24` for `192.0.2.10/24`. Other text stays as it is. */
+export function networkOf(text: string): string {
+  const prefix = parsePrefix(text);
+  if (!prefix) return text;
+  const mask = (index: number) => 0xff00 >> Math.min(8, Math.max(0, prefix.bits - 8 * index));
+  return `${formatAddress({ bytes: prefix.bytes.map((byte, index) => byte & mask(index)) })}/${prefix.bits}`;
 }
 
-/** `192.0.2.0/24` for `192.0.2.10/24`. */
-export function networkOf(prefix: string): string {
-  const family = prefix.includes(":") ? ipaddr.IPv6 : ipaddr.IPv4;
-  return `${family.networkAddressFromCIDR(prefix).toString()}/${prefix.split("/")[1]}`;
-}
-
-export function isHttpUrl(text: string): boolean {
-  return /^https?:\/\/[^/\s]\S*$/.test(text) && URL.canParse(text);
-}
-
-export const addressShape = textThat(isAddress, "an IP address");
-export const prefixShape = textThat(isPrefix, "an address with its prefix, such as 192.0.2.10/24");
-export const httpUrlShape = textThat(isHttpUrl, "a URL that starts with https:// or http://");
+export const addressShape = textThat((text) => parseAddress(text) !== undefined, "an IP address");
+export const prefixShape = textThat(
+  (text) => parsePrefix(text) !== undefined,
+  "an address with its prefix, such as 192.0.2.10/24",
+);
+export const httpUrlShape = textThat(
+  (text) => /^https?:\/\/[^/\s]\S*$/.test(text) && URL.canParse(text),
+  "a URL that starts with https:// or http://",
+);

@@ -1,8 +1,10 @@
 import { isUnknown } from "../unknown";
 import type { KernelArguments } from "./options";
-import { either, flag, listOf, mapOf, text } from "./shape";
+import { either, flag, listOf, mapOf, text, type Shape } from "./shape";
 
-export const kernelArgumentsShape = either(listOf(text), mapOf(either(flag, text)));
+export const kernelArgumentsOf = (argument: Shape) =>
+  either(listOf(argument), mapOf({ ...either(flag, argument), whenEmpty: true }));
+export const kernelArgumentsShape = kernelArgumentsOf(text);
 
 /** The list that a map of kernel arguments stands for: `key=value`, or the bare key for `true` and `null`. */
 export function kernelArgumentList(args: KernelArguments): readonly string[] {

@@ -27,7 +27,7 @@ export const cni: RecipeFor<"cni"> = {
 };
 
 const CSR_APPROVAL = ["node-csr-approval", "certificatesigningrequest-approving-controller"];
-const IPAM = ["nodeipam", "node-ipam-controller"];
+const IPAM = ["node-ipam", "nodeipam", "node-ipam-controller"];
 const NODE = ["cloud-node", "cloud-node-controller"];
 const LIFECYCLE = ["cloud-node-lifecycle", "cloud-node-lifecycle-controller"];
 

@@ -1,7 +1,7 @@
 import { findDocument, isList, isMapping, V1ALPHA1, valueAt, type Config, type Mapping, type Value } from "../document";
 import type { Path } from "../problem";
 import { hasUnknown, UNKNOWN } from "../unknown";
-import { isPrefix, networkOf } from "./addresses";
+import { networkOf } from "./addresses";
 import { defined, type RecipeFor } from "./recipe";
 import { described, either, listOf, object, text, textThat } from "./shape";
 
@@ -23,7 +23,7 @@ export const httpProxy: RecipeFor<"httpProxy"> = {
     }
     return {
       settings: { machine: { env: defined({ http_proxy: http, https_proxy: https }) } },
-      patches: [{ recipe: "noProxy", options: noProxy }],
+      directly: noProxy,
     };
   },
 };
@@ -34,7 +34,7 @@ function isProxyUrl(url: string): boolean {
 
 export const noProxy: RecipeFor<"noProxy"> = {
   shape: described("Completes no_proxy with these entries and the cluster's own addresses.", entriesShape),
-  expand: (entries) => ({ patches: [{ recipe: "noProxy", options: entries }] }),
+  expand: (entries) => ({ directly: entries }),
 };
 
 /** The settings that make `no_proxy` cover what it covers already, `entries`, and the config's own addresses. */
@@ -52,7 +52,7 @@ export function completeNoProxy(config: Config, entries: readonly string[]): Map
     ...texts(network("podSubnets") ?? "10.244.0.0/16"),
     ...texts(network("serviceSubnets") ?? "10.96.0.0/12"),
     ...texts(endpoint).map((url) => (URL.canParse(url) ? new URL(url).hostname.replace(/^\[|\]$/g, "") : url)),
-    ...texts(config.map(linkAddresses)).map((address) => (isPrefix(address) ? networkOf(address) : address)),
+    ...texts(config.map(linkAddresses)).map(networkOf),
     ...entries,
   ];
   const value = hasUnknown(all) ? UNKNOWN : [...new Set(all)].filter(Boolean).join(",");

@@ -1,14 +1,17 @@
 import type { Mapping } from "../document";
 import type { Path } from "../problem";
 import type { Version } from "../version";
-import type { RecipeOptions, RecipePatch } from "./options";
+import type { RecipeOptions } from "./options";
 import type { Shape } from "./shape";
 
 /** The machine that a recipe is expanded for. */
-export interface RecipeContext {
+export interface Machine {
   readonly talosVersion: Version;
   readonly osVersion: Version;
   readonly isControlPlane: boolean;
+}
+
+export interface RecipeContext extends Machine {
   /** Refuses the options. `path` starts at them. */
   readonly report: (path: Path, message: string, fix?: string) => void;
 }
@@ -19,8 +22,10 @@ export interface Expansion {
   readonly settings?: Mapping;
   /** An item of `machine.network.interfaces`, merged into the one for the same link. */
   readonly link?: Mapping;
-  /** Documents that v1alpha1 has no fields for, and other recipes. */
-  readonly patches?: readonly (Mapping | RecipePatch)[];
+  /** Strategic patches, for what must be added and not replaced, or has no v1alpha1 field. */
+  readonly patches?: readonly Mapping[];
+  /** Asks for a complete `no_proxy` that has these entries too. */
+  readonly directly?: readonly string[];
 }
 
 export interface Recipe<Options> {

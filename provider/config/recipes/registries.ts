@@ -29,7 +29,6 @@ export const registryMirrors: RecipeFor<"registryMirrors"> = {
     const mirrors: Record<string, Value> = {};
     const hosts: Record<string, Value> = {};
     for (const [registry, given] of Object.entries(options)) {
-      if (given === null) continue;
       const mirror = (isMapping(given) ? given : { endpoints: toList(given as string) }) as RegistryMirrorOptions;
       const { endpoints, overridePath, skipFallback } = mirror;
       if (endpoints.length === 0) context.report([registry], "has no mirror");
@@ -67,7 +66,7 @@ function isPem(certificates: string): boolean {
 export const trustedRoots: RecipeFor<"trustedRoots"> = {
   shape: described("More certificate authorities to trust, as PEM, by a name of your choice.", mapOf(text)),
   expand(options, { osVersion, report }) {
-    const roots = Object.entries(options).filter(([, certificates]) => certificates !== null);
+    const roots = Object.entries(options);
     for (const [name, certificates] of roots) if (!isPem(certificates)) report([name], NOT_PEM);
     const patches = roots.map(([name, certificates]): Record<string, Value> => {
       if (atLeast(osVersion, 8)) return { apiVersion: "v1alpha1", kind: "TrustedRootsConfig", name, certificates };

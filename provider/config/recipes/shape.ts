@@ -2,20 +2,39 @@ import { getOwn, isMapping, setOwn, type Value } from "../document";
 import type { Path } from "../problem";
 import { nearest } from "../suggest";
 import { isUnknown } from "../unknown";
+import { isPlainObject } from "../yaml/from-object";
+import { resolveSwitch } from "../yaml/resolve";
 
 /** The form of a recipe's or an inventory's value. One description drives the checks and the editors' schema. */
-export type Shape = { readonly description?: string } & (
-  | { readonly type: "string"; readonly values?: readonly string[]; readonly rule?: TextRule }
-  | { readonly type: "integer"; readonly range?: readonly [number, number] }
-  | { readonly type: "boolean" }
-  | { readonly type: "list"; readonly item: Shape }
-  | { readonly type: "map"; readonly value: Shape }
-  | { readonly type: "object"; readonly fields: Fields; readonly required?: readonly string[] }
-  /** Told apart by the value: a mapping, a list, a boolean or another scalar. */
-  | { readonly type: "either"; readonly forms: readonly Shape[] }
-  /** Checked elsewhere. */
-  | { readonly type: "any" }
-);
+export type Shape = {
+  readonly description?: string;
+  /** What a key without a value stands for. Default: the key is not there. */
+  readonly whenEmpty?: Value;
+} &
+  /** `verbatim` refuses a number unless its spelling is known. */
+  (
+    | {
+        readonly type: "string";
+        readonly values?: readonly string[];
+        readonly rule?: TextRule;
+        readonly verbatim?: true;
+      }
+    | { readonly type: "integer"; readonly range?: readonly [number, number] }
+    | { readonly type: "boolean" }
+    | { readonly type: "list"; readonly item: Shape }
+    | { readonly type: "map"; readonly value: Shape }
+    /** One that `isModelled` is Talos's, and a newer release may have more fields. */
+    | {
+        readonly type: "object";
+        readonly fields: Fields;
+        readonly required?: readonly string[];
+        readonly isModelled?: true;
+      }
+    /** Told apart by the value: a mapping, a list, a boolean or another scalar. */
+    | { readonly type: "either"; readonly forms: readonly Shape[] }
+    /** Checked elsewhere. */
+    | { readonly type: "any" }
+  );
 export type Fields = Readonly<Record<string, Shape>>;
 
 export interface TextRule {
@@ -41,10 +60,15 @@ export const described = (description: string, shape: Shape): Shape => ({ ...sha
 
 export interface Reader {
   readonly report: (path: Path, message: string, fix?: string) => void;
+  readonly warn?: Reader["report"];
   /** How a file spells the scalar at `path`. */
   readonly spelling?: (path: Path) => string | undefined;
-  /** The value is one layer of several: it may lack required fields, and `null` takes a value back. */
+  /** The value is one layer of several: it may lack required fields, and `{ $patch: delete }` removes a value. */
   readonly partial?: boolean;
+  /** `null` removes a value too. Default: as in Talos's patches, it changes nothing. */
+  readonly nullRemoves?: boolean;
+  /** Lets fields through that the model of Talos's documents lacks. */
+  readonly keepsUnmodelled?: boolean;
 }
 
 const NOUNS = {
@@ -58,11 +82,27 @@ const NOUNS = {
 
 /** Reports all that does not fit, and returns the rest with each scalar in its field's type. */
 export function conform(value: unknown, shape: Shape, path: Path, reader: Reader): Value | undefined {
-  if (value === undefined || value === null || isUnknown(value) || shape.type === "any") return value as Value;
+  if (value === undefined || isUnknown(value) || shape.type === "any") return value as Value;
+  if (value === null) return conformNull(shape, path, reader);
+  if (reader.partial && isMapping(value) && value.$patch !== undefined) {
+    if (value.$patch === "delete" && typeof path.at(-1) !== "number") return null;
+    reader.report(path, "only a key can have a directive here, and only $patch: delete", 'move it to "patches"');
+    return undefined;
+  }
   const form = shape.type === "either" ? formFor(value, shape.forms) : shape;
   const result = form && conformTo(value, form, path, reader);
   if (result !== MISMATCH && form) return result;
   reader.report(path, `must be ${nounFor(shape)}, not ${describe(value)}`);
+  return undefined;
+}
+
+function conformNull(shape: Shape, path: Path, reader: Reader): Value | undefined {
+  if (shape.whenEmpty !== undefined) return shape.whenEmpty;
+  if (reader.nullRemoves) return null;
+  // A section is often left empty by commenting its keys out.
+  if (shape.type !== "object" && shape.type !== "map" && path.at(-1) !== "patches") {
+    reader.warn?.(path, "has no value, so it changes nothing", "to remove an earlier value, write { $patch: delete }");
+  }
   return undefined;
 }
 
@@ -71,11 +111,13 @@ const MISMATCH = Symbol("mismatch");
 function conformTo(value: unknown, shape: Shape, path: Path, reader: Reader): Value | undefined | typeof MISMATCH {
   switch (shape.type) {
     case "string":
-      return typeof value === "object" || typeof value === "function"
-        ? MISMATCH
-        : conformText(value, shape, path, reader);
+      if (typeof value === "object" || typeof value === "function") return MISMATCH;
+      if (shape.verbatim && typeof value !== "string" && reader.spelling?.(path) === undefined) return MISMATCH;
+      return conformText(value, shape, path, reader);
     case "boolean":
-      return toBoolean(value) ?? MISMATCH;
+      return typeof value === "boolean"
+        ? value
+        : ((typeof value === "string" ? resolveSwitch(value) : undefined) ?? MISMATCH);
     case "integer":
       if (!Number.isInteger(value) && typeof value !== "bigint") return MISMATCH;
       if (!shape.range || (Number(value) >= shape.range[0] && Number(value) <= shape.range[1])) return value as Value;
@@ -89,7 +131,7 @@ function conformTo(value: unknown, shape: Shape, path: Path, reader: Reader): Va
       });
     case "map":
     case "object":
-      return isMapping(value) ? conformMapping(value, shape, path, reader) : MISMATCH;
+      return isPlainObject(value) ? conformMapping(value, shape, path, reader) : MISMATCH;
     default:
       return conform(value, shape, path, reader);
   }
@@ -116,11 +158,13 @@ function conformMapping(
 ): Value {
   const result: Record<string, Value> = {};
   for (const [key, child] of Object.entries(value)) {
-    const childShape = shape.type === "map" ? shape.value : getOwn(shape.fields, key);
+    const childShape =
+      shape.type === "map"
+        ? shape.value
+        : (getOwn(shape.fields, key) ?? (shape.isModelled && reader.keepsUnmodelled ? anything : undefined));
     if (childShape) {
       const conformed = conform(child, childShape, [...path, key], reader);
-      const isUnset = conformed === null && !reader.partial && shape.type === "object";
-      if (conformed !== undefined && !isUnset) setOwn(result, key, conformed);
+      if (conformed !== undefined) setOwn(result, key, conformed);
     } else if (shape.type === "object" && child !== undefined) {
       reader.report([...path, key], "there is no such key", suggestKey(key, Object.keys(shape.fields)));
     }
@@ -146,13 +190,6 @@ function formFor(value: unknown, forms: readonly Shape[]): Shape | undefined {
   return (typeof value === "string" ? undefined : having("integer")) ?? having("string") ?? having("boolean");
 }
 
-/** Talos takes YAML 1.1's words where it expects a boolean. */
-function toBoolean(value: unknown): boolean | undefined {
-  if (typeof value !== "string") return typeof value === "boolean" ? value : undefined;
-  if (/^(y|Y|yes|Yes|YES|on|On|ON)$/.test(value)) return true;
-  return /^(n|N|no|No|NO|off|Off|OFF)$/.test(value) ? false : undefined;
-}
-
 function nounFor(shape: Shape): string {
   if (shape.type === "any") return "a value";
   return shape.type === "either" ? shape.forms.map(nounFor).join(" or ") : NOUNS[shape.type];
@@ -161,6 +198,6 @@ function nounFor(shape: Shape): string {
 /** Never the value itself, which may be a secret. */
 function describe(value: unknown): string {
   if (Array.isArray(value)) return "a list";
-  if (typeof value === "object") return "a mapping";
+  if (typeof value === "object") return isPlainObject(value) ? "a mapping" : "an instance of a class";
   return typeof value === "string" ? "text" : `a ${typeof value === "bigint" ? "number" : typeof value}`;
 }

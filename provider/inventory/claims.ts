@@ -1,0 +1,70 @@
+import { isList } from "../config/document";
+import type { Path } from "../config/problem";
+import { canonicalAddress, withoutPrefix } from "../config/recipes/addresses";
+import { isUnknown } from "../config/unknown";
+import type { Findings } from "./findings";
+import { splitAddress } from "./shapes";
+import { HOSTNAME, INTERFACES } from "./shorthands";
+import { find, itemsOf, toValue, valueIn, type Tree } from "./tree";
+
+const TALOS_API_PORT = 50000;
+
+/** Loopback and link-local addresses, which every machine has for itself. */
+const LOCAL = /^(127\.|169\.254\.|::1$|fe[89ab].:)/;
+
+/** The hostnames and addresses that nodes have taken. No two nodes may take the same one. */
+export class Claims {
+  private readonly owners = new Map<string, { node: string; isVip: boolean }>();
+
+  constructor(private readonly findings: Findings) {}
+
+  settings(node: string, settings: Tree): void {
+    const hostname = find(settings, HOSTNAME);
+    if (hostname) this.hostname(node, toValue(hostname), hostname.at);
+    for (const link of itemsOf(find(settings, INTERFACES))) {
+      // Dummy and loopback links carry anycast addresses, which nodes share on purpose.
+      if (valueIn(link, ["dummy"]) === true || valueIn(link, ["interface"]) === "lo") continue;
+      for (const part of [link, ...itemsOf(find(link, ["vlans"]))]) {
+        this.addresses(node, find(part, ["addresses"]) ?? find(part, ["cidr"]), false);
+        this.addresses(node, find(part, ["vip", "ip"]), true);
+      }
+    }
+  }
+
+  hostname(node: string, hostname: unknown, at: Path): void {
+    if (typeof hostname === "string" && hostname) this.claim(node, `the hostname ${hostname.toLowerCase()}`, at);
+  }
+
+  /** The address at which the node's Talos API is dialled. */
+  api(node: string, address: string, at: Path): void {
+    const { host, port = TALOS_API_PORT } = splitAddress(address) ?? { host: address };
+    const name = canonicalAddress(host) ?? host.toLowerCase();
+    this.claim(node, `the address ${name}${port === TALOS_API_PORT ? "" : ` with port ${port}`}`, at);
+  }
+
+  private addresses(node: string, tree: Tree | undefined, isVip: boolean): void {
+    if (!tree) return;
+    const value = toValue(tree);
+    for (const prefix of isList(value) ? value : [value]) {
+      const address = typeof prefix === "string" && canonicalAddress(withoutPrefix(prefix));
+      if (address && !LOCAL.test(address)) this.claim(node, `the address ${address}`, tree.at, isVip);
+    }
+  }
+
+  private claim(node: string, what: string, at: Path, isVip = false): void {
+    if (isUnknown(what)) return;
+    const owner = this.owners.get(what);
+    if (!owner) {
+      this.owners.set(what, { node, isVip });
+    } else if (owner.isVip !== isVip) {
+      const holder = isVip ? owner.node : node;
+      this.findings.error(
+        at,
+        `${what} is both a VIP and that of node "${holder}"`,
+        "a VIP needs an address of its own",
+      );
+    } else if (!isVip && owner.node !== node) {
+      this.findings.error(at, `node "${owner.node}" has ${what} too`, "give each node its own", node);
+    }
+  }
+}

@@ -1,0 +1,104 @@
+import type { Config, Value } from "../config/document";
+import type { History } from "../config/patch";
+import { ConfigError, Problem, type ProblemFields } from "../config/problem";
+import { render } from "../config/render";
+import { unknownSecrets, type SecretsBundle } from "../config/secrets";
+import { isUnknown, UNKNOWN } from "../config/unknown";
+import { parseVersion } from "../config/version";
+import { emitConfig, emitYaml } from "../config/yaml";
+import { Findings } from "./findings";
+import { conceal, mapText, referencesTo, soughtIn, unhide, type Sought } from "./references";
+import type { InventoryPlan } from "./types";
+
+export interface RenderedNode {
+  readonly config: Config;
+  readonly warnings: readonly Problem[];
+  readonly history: History;
+}
+
+export interface FleetNode {
+  readonly name: string;
+  /** A Kubernetes Secret to wrap the config in, for a KubeVirt machine. */
+  readonly userdataSecret?: { readonly name: string; readonly namespace: string };
+  /** Without a bundle, references stand for its fields. */
+  render(secrets?: SecretsBundle): RenderedNode;
+}
+
+/** An inventory, ours or Kapitan's, that is ready to be rendered. */
+export interface Fleet {
+  readonly clusterName: string;
+  readonly nodes: readonly FleetNode[];
+  readonly warnings: readonly Problem[];
+  /** A bundle that the inventory holds itself. */
+  readonly secrets?: SecretsBundle;
+  /** Files that pass through, by their name without `.yaml`. `sought` is absent when secrets are revealed. */
+  readonly otherFiles?: ReadonlyMap<string, (sought?: Sought) => string>;
+}
+
+export function fleetOf({ nodes, warnings }: InventoryPlan): Fleet {
+  const { clusterName = "", talosVersion } = nodes[0]?.options ?? {};
+  const references = referencesTo(unknownSecrets(parseVersion(talosVersion, "talosVersion")));
+  return {
+    clusterName,
+    warnings,
+    nodes: nodes.map(({ name, options }) => ({
+      name,
+      render: (secrets = references) => render({ ...options, secrets }),
+    })),
+  };
+}
+
+export interface FleetOutput {
+  readonly secrets?: SecretsBundle;
+  readonly reveal: boolean;
+  /** Gets each file as soon as it is rendered. If `renderFleet` then throws, none of them may be used. */
+  readonly write: (path: string, text: string) => void;
+}
+
+/** Renders every file of a fleet. Throws the errors of all nodes together, and otherwise returns the warnings. */
+export function renderFleet(fleet: Fleet, { secrets = fleet.secrets, reveal, write }: FleetOutput): Problem[] {
+  const findings = new Findings();
+  const hidden: Sought = secrets ? soughtIn(secrets) : new Map();
+  const bundle = secrets && !reveal ? referencesTo(secrets) : secrets;
+  for (const node of fleet.nodes) {
+    findings.attempt(node.name, () => {
+      const rendered = node.render(bundle);
+      const config = mapText(rendered.config, restore);
+      const text = emitConfig(reveal ? config : conceal(config, hidden));
+      if (!fleet.otherFiles?.has(node.name)) write(`${node.name}.yaml`, text);
+      const secret = node.userdataSecret;
+      if (secret) write(`${secret.namespace}/${secret.name}-secret.yaml`, emitYaml(userdataSecret(secret, text)));
+      return rendered;
+    });
+  }
+  for (const [name, text] of fleet.otherFiles ?? []) write(`${name}.yaml`, text(reveal ? undefined : hidden));
+  return [...fleet.warnings, ...withReferencesShown(() => findings.conclude())];
+}
+
+function restore(text: string): string {
+  const restored = unhide(text);
+  if (!isUnknown(restored)) return restored;
+  const message = "a reference stands where the value itself is needed to work out another field";
+  throw new ConfigError([{ message, fix: "write that value out" }]);
+}
+
+/** Runs `step`, so that its problems and warnings quote references as they were written. */
+export function withReferencesShown(step: () => readonly Problem[]): Problem[] {
+  const shown = (problem: ProblemFields) =>
+    new Problem(mapText({ ...problem }, (text) => unhide(text).replaceAll(UNKNOWN, "…")));
+  try {
+    return step().map(shown);
+  } catch (error) {
+    throw error instanceof ConfigError ? new ConfigError(error.problems.map(shown)) : error;
+  }
+}
+
+function userdataSecret({ name, namespace }: NonNullable<FleetNode["userdataSecret"]>, userdata: string): Value {
+  return {
+    apiVersion: "v1",
+    kind: "Secret",
+    type: "Opaque",
+    metadata: { name, namespace, labels: { name } },
+    stringData: { userdata },
+  };
+}

@@ -1,0 +1,154 @@
+import { fromBase64 } from "../config/base64";
+import {
+  documentId,
+  isList,
+  isMapping,
+  setOwn,
+  V1ALPHA1,
+  valueAt,
+  type Config,
+  type Mapping,
+  type Value,
+} from "../config/document";
+import { sensitiveValues } from "../config/model";
+import { formatPath, type Path } from "../config/problem";
+import type { SecretsBundle } from "../config/secrets";
+import { UNKNOWN } from "../config/unknown";
+
+/*
+ * A reference stands where a secret would: ours, such as `<secret:certs.os.key>`, or Kapitan's, `?{gpg:path}`. While a
+ * config is rendered it has UNKNOWN in front, so that nothing decodes or judges it.
+ */
+
+const KAPITAN_REFERENCE = /\?\{[^{}]+\}/g;
+const ONLY_REFERENCE = /^(\?\{[^{}]+\}|<secret:[^<>]+>)\s*$/;
+const HIDDEN = new RegExp(`${UNKNOWN}(?=\\?\\{|<secret:|=)=?`, "g");
+const URL_PASSWORD = /(\b[a-z][a-z0-9+.-]{0,20}:\/\/[^\s/:@]*:)([^\s/]+)@/gi;
+
+/** A shorter secret is replaced in its own field only: elsewhere the same text is more likely an ordinary word. */
+const SHORTEST_SOUGHT = 8;
+
+const referenceTo = (name: string) => `<secret:${name}>`;
+
+/** Changes each text in a value. What does not change keeps its identity. */
+export function mapText<T>(root: T, change: (text: string, path: Path) => string): T {
+  const path: (string | number)[] = [];
+  const visitAt = (step: string | number, child: Value) => {
+    path.push(step);
+    const result = visit(child);
+    path.pop();
+    return result;
+  };
+  function visit(value: Value): Value {
+    if (typeof value === "string") return change(value, path);
+    if (isList(value)) {
+      const items = value.map((item, index) => visitAt(index, item));
+      return items.some((item, index) => item !== value[index]) ? items : value;
+    }
+    if (!isMapping(value)) return value;
+    let copy: Record<string, Value> | undefined;
+    for (const key of Object.keys(value)) {
+      const child = visitAt(key, value[key]!);
+      if (child !== value[key]) setOwn((copy ??= { ...value }), key, child);
+    }
+    return copy ?? value;
+  }
+  return visit(root as Value) as T;
+}
+
+/** A bundle with the same fields, each a hidden reference to itself. */
+export function referencesTo(bundle: SecretsBundle): SecretsBundle {
+  return mapText(bundle, (_, path) => UNKNOWN + referenceTo(formatPath(path)));
+}
+
+export const hideKapitanReferences = (text: string) => text.replace(KAPITAN_REFERENCE, `${UNKNOWN}$&`);
+
+/** Hides text that is no reference, so that it comes out as it went in. */
+export const hideVerbatim = (text: string) => `${UNKNOWN}=${text}`;
+
+export const unhide = (text: string) => (text.includes(UNKNOWN) ? text.replace(HIDDEN, "") : text);
+
+/** The reference, unless the text is one already. */
+export function concealText(text: string, name: string): string {
+  return text === "" || ONLY_REFERENCE.test(text) ? text : referenceTo(name);
+}
+
+/** Secret texts, each with the reference that takes its place wherever it turns up. */
+export type Sought = ReadonlyMap<string, string>;
+
+export function soughtIn(bundle: SecretsBundle): Sought {
+  const sought = new Map<string, string>();
+  mapText(bundle, (text, path) => {
+    if (path.at(-1) !== "crt") seek(sought, text, referenceTo(formatPath(path)));
+    return text;
+  });
+  return sought;
+}
+
+function seek(sought: Map<string, string>, secret: string, reference: string): void {
+  // A key is base64 of PEM in one place and plain PEM in another.
+  const forms = [secret, secret.startsWith("LS0tLS1CRUdJ") ? fromBase64(secret) : ""].map((form) => form.trim());
+  for (const form of forms) if (form.length >= SHORTEST_SOUGHT && !sought.has(form)) sought.set(form, reference);
+}
+
+/**
+ * The documents with a reference in place of each secret: the fields that Talos redacts or the model lacks, their
+ * values wherever else they appear, and the passwords of URLs. A reference names a place and tells nothing of a value.
+ */
+export function conceal(config: Config, known: Sought = new Map()): Config {
+  const sought = new Map(known);
+  const withoutFields = config.map((document) => {
+    const id = documentId(document);
+    let result = document;
+    for (const { path, value, parameter } of sensitiveValues(document)) {
+      if (path.at(-1) === "$patch" || (isMapping(value) && "$patch" in value)) continue;
+      const name = `${id === V1ALPHA1 ? "" : `${id}.`}${formatPath(path)}`;
+      const replace = (text: string) => {
+        const concealed = concealText(text, name);
+        if (concealed !== text) seek(sought, text, concealed);
+        return concealed;
+      };
+      const inQuery = (url: string) =>
+        url.replace(
+          new RegExp(`([?&]${parameter}=)([^&#]+)`, "g"),
+          (_, key: string, text: string) => key + replace(text),
+        );
+      const isScalar = typeof value === "number" || typeof value === "bigint";
+      const concealed = mapText(isScalar ? String(value) : value, parameter ? inQuery : replace);
+      if (concealed !== value) result = withValue(result, path, concealed) as typeof document;
+    }
+    return result;
+  });
+  return mapText(withoutFields, (text) => {
+    let result = text;
+    for (const [secret, reference] of sought) {
+      if (result.includes(secret) && !ONLY_REFERENCE.test(result)) result = result.replaceAll(secret, () => reference);
+    }
+    if (!result.includes("@")) return result;
+    return result.replace(
+      URL_PASSWORD,
+      (_, start: string, password: string) => `${start}${concealText(password, "password")}@`,
+    );
+  });
+}
+
+/** An RFC 6902 operation whose value is concealed as it would be at its place in the v1alpha1 document. */
+export function concealOperation(operation: Mapping, known: Sought): Mapping {
+  if (operation.value === undefined || typeof operation.path !== "string") return operation;
+  const path = operation.path
+    .split("/")
+    .slice(1)
+    .map((step) => (/^(\d+|-)$/.test(step) ? 0 : step));
+  const document = path.reduceRight<Value>(
+    (value, step) => (step === 0 ? [value] : { [step]: value }),
+    operation.value,
+  );
+  return { ...operation, value: valueAt(conceal([isMapping(document) ? document : {}], known)[0], path) ?? null };
+}
+
+function withValue(root: Value | undefined, [step, ...rest]: Path, value: Value): Value {
+  if (step === undefined) return value;
+  if (isList(root)) return root.with(Number(step), withValue(root[Number(step)], rest, value));
+  const mapping = isMapping(root) ? root : {};
+  return { ...mapping, [step]: withValue(mapping[step], rest, value) };
+}

@@ -1,0 +1,102 @@
+import { canonicalAddress, httpUrlShape, prefixShape } from "../config/recipes/addresses";
+import { RECIPE_NAMES, RECIPES } from "../config/recipes/catalogue";
+import {
+  anything,
+  described,
+  either,
+  flag,
+  listOf,
+  mapOf,
+  object,
+  oneOf,
+  text,
+  textThat,
+  type Fields,
+  type Shape,
+} from "../config/recipes/shape";
+import { schematicShape } from "./schematic-check";
+import { sectionShape } from "./section-shape";
+import type { Inventory, InventoryNode, Layer } from "./types";
+
+/** A program's number cannot be a version: 1.10 is 1.1 by the time that it gets here. */
+const version = (description: string): Shape => ({ type: "string", verbatim: true, description });
+
+/** A patch is checked when it is applied, and the editors' schema has a description of its own. */
+export const patchShape: Shape = { type: "any" };
+
+const recipeFields = Object.fromEntries(RECIPE_NAMES.map((name) => [name, RECIPES[name].shape]));
+
+export const settingsFields = {
+  machine: described("v1alpha1's machine section, on every contract.", sectionShape("machine")),
+  cluster: described("v1alpha1's cluster section, on every contract.", sectionShape("cluster")),
+  debug: described("Makes Talos log more.", flag),
+};
+
+const layerFields: Record<keyof Layer, Shape> = {
+  ...(recipeFields as Record<keyof typeof RECIPES, Shape>),
+  ...settingsFields,
+  patches: described("Applied under Talos's rules once the layers are merged.", listOf(patchShape)),
+  osVersion: version("The Talos release on these machines."),
+  kubernetesVersion: version("The Kubernetes version on these machines."),
+  schematic: schematicShape,
+};
+export const layerShape = object(layerFields);
+
+/** The host of `host` or `host:port`, or `undefined` if it is neither. */
+export function splitAddress(address: string): { host: string; port?: number } | undefined {
+  if (canonicalAddress(address)) return { host: address };
+  const [, bracketed, name, port] = /^(?:\[([^\]]+)\]|([\w.-]+))(?::(\d{1,5}))?$/.exec(address) ?? [];
+  const host = bracketed && canonicalAddress(bracketed) ? bracketed : name;
+  if (!host || Number(port) === 0 || Number(port) > 65535) return undefined;
+  return { host, port: port ? Number(port) : undefined };
+}
+const dialled = textThat((address) => splitAddress(address) !== undefined, "a host or host:port");
+
+export const shorthandFields = {
+  type: described("The node's role. Default: worker.", oneOf("controlplane", "worker", "init")),
+  hostname: described(
+    "Sets machine.network.hostname.",
+    textThat((name) => /^\S+$/.test(name), "a hostname"),
+  ),
+  ip: described("The addresses of the node's only interface.", either(prefixShape, listOf(prefixShape))),
+};
+
+const nodeFields: Record<keyof InventoryNode, Shape> = {
+  ...shorthandFields,
+  classes: described("Names from the inventory's classes. A later one wins.", listOf(text)),
+  node: described("The machine's Talos API. Default: the first ip.", dialled),
+  endpoint: described("Another machine to reach this one through.", dialled),
+  machineId: described("Changes when the machine behind the address is replaced.", text),
+  fingerprint: described("The fingerprint of the machine's certificate in maintenance mode.", text),
+  data: described("The machine's existing config, or its file, to start from in place of a generated one.", anything),
+  ...layerFields,
+};
+export const nodeShape = object(nodeFields);
+
+/** The keys that are render options of the same name. */
+export const OPTION_FIELDS = {
+  clusterName: described("The cluster's name.", text),
+  clusterEndpoint: described("The Kubernetes API's URL, starting with https://.", text),
+  talosVersion: version("The config contract, such as v1.12."),
+  kubernetesVersion: version("A full version, such as 1.36.1."),
+  osVersion: version("The Talos release on the machines. Default: talosVersion."),
+  mode: described("The kind of platform to validate for. Default: metal.", oneOf("metal", "cloud", "container")),
+  strict: described("Makes Talos's warnings errors. Default: false.", flag),
+  validate: described("Checks each config as Talos would. Default: true.", flag),
+  allowUnknownVersion: described("Accepts an osVersion newer than this package knows. Default: false.", flag),
+} satisfies Fields;
+
+export const inventoryFields: Record<keyof Inventory, Shape> = {
+  ...OPTION_FIELDS,
+  imageFactory: described("The Image Factory's URL. Default: https://factory.talos.dev.", httpUrlShape),
+  base: layerShape,
+  controlplane: layerShape,
+  worker: layerShape,
+  classes: described("Layers for the nodes that name them.", mapOf({ ...layerShape, whenEmpty: {} })),
+  nodes: described("The machines, by name.", mapOf({ ...nodeShape, whenEmpty: {} })),
+};
+
+export const REQUIRED_KEYS = ["clusterName", "clusterEndpoint", "talosVersion", "kubernetesVersion", "nodes"] as const;
+
+/** The top-level keys of an inventory. */
+export const INVENTORY_KEYS = Object.keys(inventoryFields) as readonly (keyof Inventory)[];
