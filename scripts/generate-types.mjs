@@ -49,15 +49,23 @@ function enumeration({ values }) {
 
 export async function generateTypes(kinds) {
   const names = new Map();
+  const taken = new Set();
   const declarations = [];
 
-  function declare(name, type, header = {}) {
+  /** The last two words of a path name its section, or as many more as it takes to tell it from another. */
+  function nameOf(words) {
+    const candidates = words.map((_, index) => `${words.slice(-index - 2).join("")}Section`);
+    const name = candidates.find((candidate) => !taken.has(candidate));
+    taken.add(name);
+    return name;
+  }
+
+  function declare(name, type, words, header = {}) {
     const place = declarations.push("") - 1;
-    const prefix = name === "V1Alpha1Config" ? "" : name.replace(/Config$/, "");
     const members = [...type.fields]
       .filter(([key]) => !(key in header))
       .map(([key, field]) => {
-        const written = reference(field, prefix + pascal(key));
+        const written = reference(field, [...words, pascal(key)]);
         const member = field.kind === "struct" ? `${written} | null` : `Field<${written}>`;
         return `${comment(field)}readonly ${JSON.stringify(key)}?: ${member};`;
       });
@@ -67,17 +75,17 @@ export async function generateTypes(kinds) {
     return name;
   }
 
-  function reference(type, name) {
+  function reference(type, words) {
     switch (type.kind) {
       case "struct":
         if (type.fields.size === 0) return "Section";
-        if (!names.has(type.fields)) names.set(type.fields, declare(`${name}Section`, type));
+        if (!names.has(type.fields)) names.set(type.fields, declare(nameOf(words), type, words));
         return names.get(type.fields);
       case "list":
-        return `List<${reference(type.item, name)}>`;
+        return `List<${reference(type.item, words)}>`;
       case "map":
         if (type.item.kind === "any") return "FreeForm";
-        return `Dictionary<${type.item.kind === "string" ? "Text" : reference(type.item, name)}>`;
+        return `Dictionary<${type.item.kind === "string" ? "Text" : reference(type.item, words)}>`;
       case "int":
         return type.max > 2n ** 53n ? "number | bigint" : "number";
       case "enum":
@@ -88,9 +96,9 @@ export async function generateTypes(kinds) {
   }
 
   const documents = [...kinds].map(([kind, type]) => {
-    if (kind === "v1alpha1") return declare("V1Alpha1Config", type, { kind: "readonly kind?: undefined;" });
+    if (kind === "v1alpha1") return declare("V1Alpha1Config", type, [], { kind: "readonly kind?: undefined;" });
     const header = { apiVersion: 'readonly apiVersion: "v1alpha1";', kind: `readonly kind: "${kind}";` };
-    return declare(kind, type, type.fields.has("name") ? { ...header, name: "readonly name: string;" } : header);
+    return declare(kind, type, [kind.replace(/Config$/, "")], type.fields.has("name") ? { ...header, name: "readonly name: string;" } : header);
   });
   const source = [
     "// Generated from the model by `npm run generate`. Do not edit.",

@@ -107,29 +107,29 @@ export interface MachineSection extends Section {
   readonly type?: Field<string>;
   /** Secret. */
   readonly token?: Field<string>;
-  readonly ca?: MachineSectionCaSection | null;
+  readonly ca?: MachineCaSection | null;
   /** Since Talos v1.7. */
-  readonly acceptedCAs?: Field<List<MachineSectionAcceptedCAsSection>>;
+  readonly acceptedCAs?: Field<List<MachineAcceptedCAsSection>>;
   readonly certSANs?: Field<List<string>>;
-  readonly controlPlane?: MachineSectionControlPlaneSection | null;
-  readonly kubelet?: MachineSectionKubeletSection | null;
+  readonly controlPlane?: MachineControlPlaneSection | null;
+  readonly kubelet?: MachineKubeletSection | null;
   readonly pods?: Field<List<FreeForm>>;
-  readonly network?: MachineSectionNetworkSection | null;
-  readonly disks?: Field<List<MachineSectionDisksSection>>;
-  readonly install?: MachineSectionInstallSection | null;
-  readonly files?: Field<List<MachineSectionFilesSection>>;
+  readonly network?: MachineNetworkSection | null;
+  readonly disks?: Field<List<MachineDisksSection>>;
+  readonly install?: MachineInstallSection | null;
+  readonly files?: Field<List<MachineFilesSection>>;
   readonly env?: Field<Dictionary<Text>>;
-  readonly time?: MachineSectionTimeSection | null;
+  readonly time?: MachineTimeSection | null;
   readonly sysctls?: Field<Dictionary<Text>>;
   readonly sysfs?: Field<Dictionary<Text>>;
-  readonly registries?: MachineSectionRegistriesSection | null;
-  readonly systemDiskEncryption?: MachineSectionSystemDiskEncryptionSection | null;
-  readonly features?: MachineSectionFeaturesSection | null;
-  readonly udev?: MachineSectionUdevSection | null;
-  readonly logging?: MachineSectionLoggingSection | null;
-  readonly kernel?: MachineSectionKernelSection | null;
+  readonly registries?: MachineRegistriesSection | null;
+  readonly systemDiskEncryption?: MachineSystemDiskEncryptionSection | null;
+  readonly features?: MachineFeaturesSection | null;
+  readonly udev?: MachineUdevSection | null;
+  readonly logging?: MachineLoggingSection | null;
+  readonly kernel?: MachineKernelSection | null;
   /** Since Talos v1.2. */
-  readonly seccompProfiles?: Field<List<MachineSectionSeccompProfilesSection>>;
+  readonly seccompProfiles?: Field<List<MachineSeccompProfilesSection>>;
   /** Since Talos v1.9. */
   readonly baseRuntimeSpecOverrides?: Field<FreeForm>;
   /** Since Talos v1.3. */
@@ -140,107 +140,107 @@ export interface MachineSection extends Section {
   readonly nodeTaints?: Field<Dictionary<Text>>;
 }
 
-export interface MachineSectionCaSection extends Section {
+export interface MachineCaSection extends Section {
   /** Base64. */
   readonly crt?: Field<string>;
   /** Base64. Secret. */
   readonly key?: Field<string>;
 }
 
-export interface MachineSectionAcceptedCAsSection extends Section {
+export interface MachineAcceptedCAsSection extends Section {
   /** Base64. */
   readonly crt?: Field<string>;
 }
 
-export interface MachineSectionControlPlaneSection extends Section {
-  readonly controllerManager?: MachineSectionControlPlaneSectionControllerManagerSection | null;
-  readonly scheduler?: MachineSectionControlPlaneSectionSchedulerSection | null;
+export interface MachineControlPlaneSection extends Section {
+  readonly controllerManager?: ControlPlaneControllerManagerSection | null;
+  readonly scheduler?: ControlPlaneSchedulerSection | null;
 }
 
-export interface MachineSectionControlPlaneSectionControllerManagerSection extends Section {
+export interface ControlPlaneControllerManagerSection extends Section {
   readonly disabled?: Field<boolean>;
 }
 
-export interface MachineSectionControlPlaneSectionSchedulerSection extends Section {
+export interface ControlPlaneSchedulerSection extends Section {
   readonly disabled?: Field<boolean>;
 }
 
-export interface MachineSectionKubeletSection extends Section {
+export interface MachineKubeletSection extends Section {
   readonly image?: Field<string>;
   readonly clusterDNS?: Field<List<string>>;
   readonly extraArgs?: Field<Dictionary<Text | readonly Text[]>>;
-  readonly extraMounts?: Field<List<MachineSectionKubeletSectionExtraMountsSection>>;
+  readonly extraMounts?: Field<List<KubeletExtraMountsSection>>;
   readonly extraConfig?: Field<FreeForm>;
   /** Since Talos v1.6. */
   readonly credentialProviderConfig?: Field<FreeForm>;
   /** Since Talos v1.2. */
   readonly defaultRuntimeSeccompProfileEnabled?: Field<boolean>;
   readonly registerWithFQDN?: Field<boolean>;
-  readonly nodeIP?: MachineSectionKubeletSectionNodeIPSection | null;
+  readonly nodeIP?: KubeletNodeIPSection | null;
   /** Since Talos v1.2. */
   readonly skipNodeRegistration?: Field<boolean>;
   /** Since Talos v1.3. */
   readonly disableManifestsDirectory?: Field<boolean>;
 }
 
-export interface MachineSectionKubeletSectionExtraMountsSection extends Section {
+export interface KubeletExtraMountsSection extends Section {
   readonly destination?: Field<string>;
   readonly type?: Field<string>;
   readonly source?: Field<string>;
   readonly options?: Field<List<string>>;
   /** Since Talos v1.6. */
-  readonly uidMappings?: Field<List<MachineSectionKubeletSectionExtraMountsSectionUidMappingsSection>>;
+  readonly uidMappings?: Field<List<ExtraMountsUidMappingsSection>>;
   /** Since Talos v1.6. */
-  readonly gidMappings?: Field<List<MachineSectionKubeletSectionExtraMountsSectionUidMappingsSection>>;
+  readonly gidMappings?: Field<List<ExtraMountsUidMappingsSection>>;
 }
 
-export interface MachineSectionKubeletSectionExtraMountsSectionUidMappingsSection extends Section {
+export interface ExtraMountsUidMappingsSection extends Section {
   readonly containerID?: Field<number>;
   readonly hostID?: Field<number>;
   readonly size?: Field<number>;
 }
 
-export interface MachineSectionKubeletSectionNodeIPSection extends Section {
+export interface KubeletNodeIPSection extends Section {
   readonly validSubnets?: Field<List<string>>;
 }
 
-export interface MachineSectionNetworkSection extends Section {
+export interface MachineNetworkSection extends Section {
   readonly hostname?: Field<string>;
   /** Items are matched by `interface`, else `deviceSelector`. */
-  readonly interfaces?: Field<List<MachineSectionNetworkSectionInterfacesSection>>;
+  readonly interfaces?: Field<List<NetworkInterfacesSection>>;
   readonly nameservers?: Field<List<string>>;
   /** Since Talos v1.9. */
   readonly searchDomains?: Field<List<string>>;
-  readonly extraHostEntries?: Field<List<MachineSectionNetworkSectionExtraHostEntriesSection>>;
-  readonly kubespan?: MachineSectionNetworkSectionKubespanSection | null;
+  readonly extraHostEntries?: Field<List<NetworkExtraHostEntriesSection>>;
+  readonly kubespan?: NetworkKubespanSection | null;
   /** Since Talos v1.1. */
   readonly disableSearchDomain?: Field<boolean>;
 }
 
-export interface MachineSectionNetworkSectionInterfacesSection extends Section {
+export interface NetworkInterfacesSection extends Section {
   readonly interface?: Field<string>;
   /** Since Talos v1.1. */
-  readonly deviceSelector?: MachineSectionNetworkSectionInterfacesSectionDeviceSelectorSection | null;
+  readonly deviceSelector?: InterfacesDeviceSelectorSection | null;
   readonly addresses?: Field<List<string>>;
   readonly cidr?: Field<string>;
-  readonly routes?: Field<List<MachineSectionNetworkSectionInterfacesSectionRoutesSection>>;
-  readonly bond?: MachineSectionNetworkSectionInterfacesSectionBondSection | null;
+  readonly routes?: Field<List<InterfacesRoutesSection>>;
+  readonly bond?: InterfacesBondSection | null;
   /** Since Talos v1.2. */
-  readonly bridge?: MachineSectionNetworkSectionInterfacesSectionBridgeSection | null;
+  readonly bridge?: InterfacesBridgeSection | null;
   /** Since Talos v1.9. */
-  readonly bridgePort?: MachineSectionNetworkSectionInterfacesSectionBridgePortSection | null;
+  readonly bridgePort?: InterfacesBridgePortSection | null;
   /** Items are matched by `vlanId`. */
-  readonly vlans?: Field<List<MachineSectionNetworkSectionInterfacesSectionVlansSection>>;
+  readonly vlans?: Field<List<InterfacesVlansSection>>;
   readonly mtu?: Field<number | bigint>;
   readonly dhcp?: Field<boolean>;
   readonly ignore?: Field<boolean>;
   readonly dummy?: Field<boolean>;
-  readonly dhcpOptions?: MachineSectionNetworkSectionInterfacesSectionVlansSectionDhcpOptionsSection | null;
-  readonly wireguard?: MachineSectionNetworkSectionInterfacesSectionWireguardSection | null;
-  readonly vip?: MachineSectionNetworkSectionInterfacesSectionVlansSectionVipSection | null;
+  readonly dhcpOptions?: VlansDhcpOptionsSection | null;
+  readonly wireguard?: InterfacesWireguardSection | null;
+  readonly vip?: VlansVipSection | null;
 }
 
-export interface MachineSectionNetworkSectionInterfacesSectionDeviceSelectorSection extends Section {
+export interface InterfacesDeviceSelectorSection extends Section {
   readonly busPath?: Field<string>;
   readonly hardwareAddr?: Field<string>;
   /** Since Talos v1.9. */
@@ -251,7 +251,7 @@ export interface MachineSectionNetworkSectionInterfacesSectionDeviceSelectorSect
   readonly physical?: Field<boolean>;
 }
 
-export interface MachineSectionNetworkSectionInterfacesSectionRoutesSection extends Section {
+export interface InterfacesRoutesSection extends Section {
   readonly network?: Field<string>;
   readonly gateway?: Field<string>;
   readonly source?: Field<string>;
@@ -260,12 +260,10 @@ export interface MachineSectionNetworkSectionInterfacesSectionRoutesSection exte
   readonly mtu?: Field<number>;
 }
 
-export interface MachineSectionNetworkSectionInterfacesSectionBondSection extends Section {
+export interface InterfacesBondSection extends Section {
   readonly interfaces?: Field<List<string>>;
   /** Since Talos v1.4. */
-  readonly deviceSelectors?: Field<
-    List<MachineSectionNetworkSectionInterfacesSectionBondSectionDeviceSelectorsSection>
-  >;
+  readonly deviceSelectors?: Field<List<BondDeviceSelectorsSection>>;
   readonly arpIPTarget?: Field<List<string>>;
   readonly mode?: Field<string>;
   readonly xmitHashPolicy?: Field<string>;
@@ -294,7 +292,7 @@ export interface MachineSectionNetworkSectionInterfacesSectionBondSection extend
   readonly peerNotifyDelay?: Field<number>;
 }
 
-export interface MachineSectionNetworkSectionInterfacesSectionBondSectionDeviceSelectorsSection extends Section {
+export interface BondDeviceSelectorsSection extends Section {
   readonly busPath?: Field<string>;
   readonly hardwareAddr?: Field<string>;
   /** Since Talos v1.9. */
@@ -305,64 +303,64 @@ export interface MachineSectionNetworkSectionInterfacesSectionBondSectionDeviceS
   readonly physical?: Field<boolean>;
 }
 
-export interface MachineSectionNetworkSectionInterfacesSectionBridgeSection extends Section {
+export interface InterfacesBridgeSection extends Section {
   readonly interfaces?: Field<List<string>>;
-  readonly stp?: MachineSectionNetworkSectionInterfacesSectionBridgeSectionStpSection | null;
+  readonly stp?: BridgeStpSection | null;
   /** Since Talos v1.8. */
-  readonly vlan?: MachineSectionNetworkSectionInterfacesSectionBridgeSectionVlanSection | null;
+  readonly vlan?: BridgeVlanSection | null;
 }
 
-export interface MachineSectionNetworkSectionInterfacesSectionBridgeSectionStpSection extends Section {
+export interface BridgeStpSection extends Section {
   readonly enabled?: Field<boolean>;
 }
 
-export interface MachineSectionNetworkSectionInterfacesSectionBridgeSectionVlanSection extends Section {
+export interface BridgeVlanSection extends Section {
   readonly vlanFiltering?: Field<boolean>;
 }
 
-export interface MachineSectionNetworkSectionInterfacesSectionBridgePortSection extends Section {
+export interface InterfacesBridgePortSection extends Section {
   readonly master?: Field<string>;
 }
 
-export interface MachineSectionNetworkSectionInterfacesSectionVlansSection extends Section {
+export interface InterfacesVlansSection extends Section {
   readonly addresses?: Field<List<string>>;
   readonly cidr?: Field<string>;
-  readonly routes?: Field<List<MachineSectionNetworkSectionInterfacesSectionRoutesSection>>;
+  readonly routes?: Field<List<InterfacesRoutesSection>>;
   readonly dhcp?: Field<boolean>;
   readonly vlanId?: Field<number>;
   readonly mtu?: Field<number>;
-  readonly vip?: MachineSectionNetworkSectionInterfacesSectionVlansSectionVipSection | null;
+  readonly vip?: VlansVipSection | null;
   /** Since Talos v1.2. */
-  readonly dhcpOptions?: MachineSectionNetworkSectionInterfacesSectionVlansSectionDhcpOptionsSection | null;
+  readonly dhcpOptions?: VlansDhcpOptionsSection | null;
 }
 
-export interface MachineSectionNetworkSectionInterfacesSectionVlansSectionVipSection extends Section {
+export interface VlansVipSection extends Section {
   readonly ip?: Field<string>;
-  readonly equinixMetal?: MachineSectionNetworkSectionInterfacesSectionVlansSectionVipSectionEquinixMetalSection | null;
-  readonly hcloud?: MachineSectionNetworkSectionInterfacesSectionVlansSectionVipSectionEquinixMetalSection | null;
+  readonly equinixMetal?: VipEquinixMetalSection | null;
+  readonly hcloud?: VipEquinixMetalSection | null;
 }
 
-export interface MachineSectionNetworkSectionInterfacesSectionVlansSectionVipSectionEquinixMetalSection extends Section {
+export interface VipEquinixMetalSection extends Section {
   /** Secret. */
   readonly apiToken?: Field<string>;
 }
 
-export interface MachineSectionNetworkSectionInterfacesSectionVlansSectionDhcpOptionsSection extends Section {
+export interface VlansDhcpOptionsSection extends Section {
   readonly routeMetric?: Field<number>;
   readonly ipv4?: Field<boolean>;
   readonly ipv6?: Field<boolean>;
   readonly duidv6?: Field<string>;
 }
 
-export interface MachineSectionNetworkSectionInterfacesSectionWireguardSection extends Section {
+export interface InterfacesWireguardSection extends Section {
   /** Secret. */
   readonly privateKey?: Field<string>;
   readonly listenPort?: Field<number | bigint>;
   readonly firewallMark?: Field<number | bigint>;
-  readonly peers?: Field<List<MachineSectionNetworkSectionInterfacesSectionWireguardSectionPeersSection>>;
+  readonly peers?: Field<List<WireguardPeersSection>>;
 }
 
-export interface MachineSectionNetworkSectionInterfacesSectionWireguardSectionPeersSection extends Section {
+export interface WireguardPeersSection extends Section {
   readonly publicKey?: Field<string>;
   readonly endpoint?: Field<string>;
   /** A duration, such as `1m30s`. */
@@ -370,12 +368,12 @@ export interface MachineSectionNetworkSectionInterfacesSectionWireguardSectionPe
   readonly allowedIPs?: Field<List<string>>;
 }
 
-export interface MachineSectionNetworkSectionExtraHostEntriesSection extends Section {
+export interface NetworkExtraHostEntriesSection extends Section {
   readonly ip?: Field<string>;
   readonly aliases?: Field<List<string>>;
 }
 
-export interface MachineSectionNetworkSectionKubespanSection extends Section {
+export interface NetworkKubespanSection extends Section {
   readonly enabled?: Field<boolean>;
   /** Since Talos v1.2. */
   readonly advertiseKubernetesNetworks?: Field<boolean>;
@@ -385,31 +383,31 @@ export interface MachineSectionNetworkSectionKubespanSection extends Section {
   /** Since Talos v1.3. */
   readonly mtu?: Field<number>;
   /** Since Talos v1.3. */
-  readonly filters?: MachineSectionNetworkSectionKubespanSectionFiltersSection | null;
+  readonly filters?: KubespanFiltersSection | null;
 }
 
-export interface MachineSectionNetworkSectionKubespanSectionFiltersSection extends Section {
+export interface KubespanFiltersSection extends Section {
   readonly endpoints?: Field<List<string>>;
   /** Since Talos v1.12.4. */
   readonly excludeAdvertisedNetworks?: Field<List<string>>;
 }
 
-export interface MachineSectionDisksSection extends Section {
+export interface MachineDisksSection extends Section {
   readonly device?: Field<string>;
-  readonly partitions?: Field<List<MachineSectionDisksSectionPartitionsSection>>;
+  readonly partitions?: Field<List<DisksPartitionsSection>>;
 }
 
-export interface MachineSectionDisksSectionPartitionsSection extends Section {
+export interface DisksPartitionsSection extends Section {
   readonly size?: Field<number | string>;
   readonly mountpoint?: Field<string>;
 }
 
-export interface MachineSectionInstallSection extends Section {
+export interface MachineInstallSection extends Section {
   readonly disk?: Field<string>;
-  readonly diskSelector?: MachineSectionInstallSectionDiskSelectorSection | null;
+  readonly diskSelector?: InstallDiskSelectorSection | null;
   readonly extraKernelArgs?: Field<List<string>>;
   readonly image?: Field<string>;
-  readonly extensions?: Field<List<MachineSectionInstallSectionExtensionsSection>>;
+  readonly extensions?: Field<List<InstallExtensionsSection>>;
   readonly bootloader?: Field<boolean>;
   readonly wipe?: Field<boolean>;
   readonly legacyBIOSSupport?: Field<boolean>;
@@ -417,7 +415,7 @@ export interface MachineSectionInstallSection extends Section {
   readonly grubUseUKICmdline?: Field<boolean>;
 }
 
-export interface MachineSectionInstallSectionDiskSelectorSection extends Section {
+export interface InstallDiskSelectorSection extends Section {
   readonly size?: Field<string>;
   readonly name?: Field<string>;
   readonly model?: Field<string>;
@@ -429,11 +427,11 @@ export interface MachineSectionInstallSectionDiskSelectorSection extends Section
   readonly busPath?: Field<string>;
 }
 
-export interface MachineSectionInstallSectionExtensionsSection extends Section {
+export interface InstallExtensionsSection extends Section {
   readonly image?: Field<string>;
 }
 
-export interface MachineSectionFilesSection extends Section {
+export interface MachineFilesSection extends Section {
   readonly content?: Field<string>;
   /** A file mode, such as `0o644`. */
   readonly permissions?: Field<number>;
@@ -441,19 +439,19 @@ export interface MachineSectionFilesSection extends Section {
   readonly op?: Field<string>;
 }
 
-export interface MachineSectionTimeSection extends Section {
+export interface MachineTimeSection extends Section {
   readonly disabled?: Field<boolean>;
   readonly servers?: Field<List<string>>;
   /** A duration, such as `1m30s`. */
   readonly bootTimeout?: Field<string>;
 }
 
-export interface MachineSectionRegistriesSection extends Section {
-  readonly mirrors?: Field<Dictionary<MachineSectionRegistriesSectionMirrorsSection>>;
-  readonly config?: Field<Dictionary<MachineSectionRegistriesSectionConfigSection>>;
+export interface MachineRegistriesSection extends Section {
+  readonly mirrors?: Field<Dictionary<RegistriesMirrorsSection>>;
+  readonly config?: Field<Dictionary<RegistriesConfigSection>>;
 }
 
-export interface MachineSectionRegistriesSectionMirrorsSection extends Section {
+export interface RegistriesMirrorsSection extends Section {
   readonly endpoints?: Field<List<string>>;
   /** Since Talos v1.3. */
   readonly overridePath?: Field<boolean>;
@@ -461,19 +459,19 @@ export interface MachineSectionRegistriesSectionMirrorsSection extends Section {
   readonly skipFallback?: Field<boolean>;
 }
 
-export interface MachineSectionRegistriesSectionConfigSection extends Section {
-  readonly tls?: MachineSectionRegistriesSectionConfigSectionTlsSection | null;
-  readonly auth?: MachineSectionRegistriesSectionConfigSectionAuthSection | null;
+export interface RegistriesConfigSection extends Section {
+  readonly tls?: ConfigTlsSection | null;
+  readonly auth?: ConfigAuthSection | null;
 }
 
-export interface MachineSectionRegistriesSectionConfigSectionTlsSection extends Section {
-  readonly clientIdentity?: MachineSectionCaSection | null;
+export interface ConfigTlsSection extends Section {
+  readonly clientIdentity?: MachineCaSection | null;
   /** Base64. */
   readonly ca?: Field<string>;
   readonly insecureSkipVerify?: Field<boolean>;
 }
 
-export interface MachineSectionRegistriesSectionConfigSectionAuthSection extends Section {
+export interface ConfigAuthSection extends Section {
   readonly username?: Field<string>;
   /** Secret. */
   readonly password?: Field<string>;
@@ -483,94 +481,94 @@ export interface MachineSectionRegistriesSectionConfigSectionAuthSection extends
   readonly identityToken?: Field<string>;
 }
 
-export interface MachineSectionSystemDiskEncryptionSection extends Section {
-  readonly state?: MachineSectionSystemDiskEncryptionSectionStateSection | null;
-  readonly ephemeral?: MachineSectionSystemDiskEncryptionSectionStateSection | null;
+export interface MachineSystemDiskEncryptionSection extends Section {
+  readonly state?: SystemDiskEncryptionStateSection | null;
+  readonly ephemeral?: SystemDiskEncryptionStateSection | null;
 }
 
-export interface MachineSectionSystemDiskEncryptionSectionStateSection extends Section {
+export interface SystemDiskEncryptionStateSection extends Section {
   readonly provider?: Field<string>;
-  readonly keys?: Field<List<MachineSectionSystemDiskEncryptionSectionStateSectionKeysSection>>;
+  readonly keys?: Field<List<StateKeysSection>>;
   readonly cipher?: Field<string>;
   readonly keySize?: Field<number | bigint>;
   readonly blockSize?: Field<number | bigint>;
   readonly options?: Field<List<string>>;
 }
 
-export interface MachineSectionSystemDiskEncryptionSectionStateSectionKeysSection extends Section {
-  readonly static?: MachineSectionSystemDiskEncryptionSectionStateSectionKeysSectionStaticSection | null;
+export interface StateKeysSection extends Section {
+  readonly static?: KeysStaticSection | null;
   readonly nodeID?: Section | null;
   /** Since Talos v1.5. */
-  readonly kms?: MachineSectionSystemDiskEncryptionSectionStateSectionKeysSectionKmsSection | null;
+  readonly kms?: KeysKmsSection | null;
   readonly slot?: Field<number | bigint>;
   /** Since Talos v1.5. */
-  readonly tpm?: MachineSectionSystemDiskEncryptionSectionStateSectionKeysSectionTpmSection | null;
+  readonly tpm?: KeysTpmSection | null;
 }
 
-export interface MachineSectionSystemDiskEncryptionSectionStateSectionKeysSectionStaticSection extends Section {
+export interface KeysStaticSection extends Section {
   /** Secret. */
   readonly passphrase?: Field<string>;
 }
 
-export interface MachineSectionSystemDiskEncryptionSectionStateSectionKeysSectionKmsSection extends Section {
+export interface KeysKmsSection extends Section {
   readonly endpoint?: Field<string>;
 }
 
-export interface MachineSectionSystemDiskEncryptionSectionStateSectionKeysSectionTpmSection extends Section {
+export interface KeysTpmSection extends Section {
   /** Since Talos v1.7.6. */
   readonly checkSecurebootStatusOnEnroll?: Field<boolean>;
 }
 
-export interface MachineSectionFeaturesSection extends Section {
+export interface MachineFeaturesSection extends Section {
   readonly rbac?: Field<boolean>;
   /** Since Talos v1.2. */
   readonly stableHostname?: Field<boolean>;
   /** Since Talos v1.2. */
-  readonly kubernetesTalosAPIAccess?: MachineSectionFeaturesSectionKubernetesTalosAPIAccessSection | null;
+  readonly kubernetesTalosAPIAccess?: FeaturesKubernetesTalosAPIAccessSection | null;
   /** Since Talos v1.3. */
   readonly apidCheckExtKeyUsage?: Field<boolean>;
   /** Since Talos v1.5. */
   readonly diskQuotaSupport?: Field<boolean>;
   /** Since Talos v1.5. */
-  readonly kubePrism?: MachineSectionFeaturesSectionKubePrismSection | null;
+  readonly kubePrism?: FeaturesKubePrismSection | null;
   /** Since Talos v1.7. */
-  readonly hostDNS?: MachineSectionFeaturesSectionHostDNSSection | null;
+  readonly hostDNS?: FeaturesHostDNSSection | null;
   /** Since Talos v1.9. */
-  readonly imageCache?: MachineSectionFeaturesSectionImageCacheSection | null;
+  readonly imageCache?: FeaturesImageCacheSection | null;
   /** Since Talos v1.9. */
   readonly nodeAddressSortAlgorithm?: Field<string>;
 }
 
-export interface MachineSectionFeaturesSectionKubernetesTalosAPIAccessSection extends Section {
+export interface FeaturesKubernetesTalosAPIAccessSection extends Section {
   readonly enabled?: Field<boolean>;
   readonly allowedRoles?: Field<List<string>>;
   readonly allowedKubernetesNamespaces?: Field<List<string>>;
 }
 
-export interface MachineSectionFeaturesSectionKubePrismSection extends Section {
+export interface FeaturesKubePrismSection extends Section {
   readonly enabled?: Field<boolean>;
   readonly port?: Field<number | bigint>;
 }
 
-export interface MachineSectionFeaturesSectionHostDNSSection extends Section {
+export interface FeaturesHostDNSSection extends Section {
   readonly enabled?: Field<boolean>;
   readonly forwardKubeDNSToHost?: Field<boolean>;
   readonly resolveMemberNames?: Field<boolean>;
 }
 
-export interface MachineSectionFeaturesSectionImageCacheSection extends Section {
+export interface FeaturesImageCacheSection extends Section {
   readonly localEnabled?: Field<boolean>;
 }
 
-export interface MachineSectionUdevSection extends Section {
+export interface MachineUdevSection extends Section {
   readonly rules?: Field<List<string>>;
 }
 
-export interface MachineSectionLoggingSection extends Section {
-  readonly destinations?: Field<List<MachineSectionLoggingSectionDestinationsSection>>;
+export interface MachineLoggingSection extends Section {
+  readonly destinations?: Field<List<LoggingDestinationsSection>>;
 }
 
-export interface MachineSectionLoggingSectionDestinationsSection extends Section {
+export interface LoggingDestinationsSection extends Section {
   /** A URL. */
   readonly endpoint?: Field<string>;
   readonly format?: Field<string>;
@@ -578,17 +576,17 @@ export interface MachineSectionLoggingSectionDestinationsSection extends Section
   readonly extraTags?: Field<Dictionary<Text>>;
 }
 
-export interface MachineSectionKernelSection extends Section {
-  readonly modules?: Field<List<MachineSectionKernelSectionModulesSection>>;
+export interface MachineKernelSection extends Section {
+  readonly modules?: Field<List<KernelModulesSection>>;
 }
 
-export interface MachineSectionKernelSectionModulesSection extends Section {
+export interface KernelModulesSection extends Section {
   readonly name?: Field<string>;
   /** Since Talos v1.3. */
   readonly parameters?: Field<List<string>>;
 }
 
-export interface MachineSectionSeccompProfilesSection extends Section {
+export interface MachineSeccompProfilesSection extends Section {
   readonly name?: Field<string>;
   readonly value?: Field<FreeForm>;
 }
@@ -597,45 +595,45 @@ export interface ClusterSection extends Section {
   readonly id?: Field<string>;
   /** Secret. */
   readonly secret?: Field<string>;
-  readonly controlPlane?: ClusterSectionControlPlaneSection | null;
+  readonly controlPlane?: ClusterControlPlaneSection | null;
   readonly clusterName?: Field<string>;
-  readonly network?: ClusterSectionNetworkSection | null;
+  readonly network?: ClusterNetworkSection | null;
   /** Secret. */
   readonly token?: Field<string>;
   /** Secret. */
   readonly aescbcEncryptionSecret?: Field<string>;
   /** Secret. Since Talos v1.3. */
   readonly secretboxEncryptionSecret?: Field<string>;
-  readonly ca?: MachineSectionCaSection | null;
+  readonly ca?: MachineCaSection | null;
   /** Since Talos v1.7. */
-  readonly acceptedCAs?: Field<List<MachineSectionAcceptedCAsSection>>;
-  readonly aggregatorCA?: MachineSectionCaSection | null;
-  readonly serviceAccount?: ClusterSectionServiceAccountSection | null;
-  readonly apiServer?: ClusterSectionApiServerSection | null;
-  readonly controllerManager?: ClusterSectionControllerManagerSection | null;
-  readonly proxy?: ClusterSectionProxySection | null;
-  readonly scheduler?: ClusterSectionSchedulerSection | null;
-  readonly discovery?: ClusterSectionDiscoverySection | null;
-  readonly etcd?: ClusterSectionEtcdSection | null;
-  readonly coreDNS?: ClusterSectionCoreDNSSection | null;
-  readonly externalCloudProvider?: ClusterSectionExternalCloudProviderSection | null;
+  readonly acceptedCAs?: Field<List<MachineAcceptedCAsSection>>;
+  readonly aggregatorCA?: MachineCaSection | null;
+  readonly serviceAccount?: ClusterServiceAccountSection | null;
+  readonly apiServer?: ClusterApiServerSection | null;
+  readonly controllerManager?: ClusterControllerManagerSection | null;
+  readonly proxy?: ClusterProxySection | null;
+  readonly scheduler?: ClusterSchedulerSection | null;
+  readonly discovery?: ClusterDiscoverySection | null;
+  readonly etcd?: ClusterEtcdSection | null;
+  readonly coreDNS?: ClusterCoreDNSSection | null;
+  readonly externalCloudProvider?: ClusterExternalCloudProviderSection | null;
   readonly extraManifests?: Field<List<string>>;
   readonly extraManifestHeaders?: Field<Dictionary<Text>>;
-  readonly inlineManifests?: Field<List<ClusterSectionInlineManifestsSection>>;
-  readonly adminKubeconfig?: ClusterSectionAdminKubeconfigSection | null;
+  readonly inlineManifests?: Field<List<ClusterInlineManifestsSection>>;
+  readonly adminKubeconfig?: ClusterAdminKubeconfigSection | null;
   readonly allowSchedulingOnMasters?: Field<boolean>;
   /** Since Talos v1.2. */
   readonly allowSchedulingOnControlPlanes?: Field<boolean>;
 }
 
-export interface ClusterSectionControlPlaneSection extends Section {
+export interface ClusterControlPlaneSection extends Section {
   /** A URL. */
   readonly endpoint?: Field<string>;
   readonly localAPIServerPort?: Field<number | bigint>;
 }
 
-export interface ClusterSectionNetworkSection extends Section {
-  readonly cni?: ClusterSectionNetworkSectionCniSection | null;
+export interface ClusterNetworkSection extends Section {
+  readonly cni?: NetworkCniSection | null;
   readonly dnsDomain?: Field<string>;
   /** A patch replaces it whole. */
   readonly podSubnets?: Field<List<string>>;
@@ -643,112 +641,112 @@ export interface ClusterSectionNetworkSection extends Section {
   readonly serviceSubnets?: Field<List<string>>;
 }
 
-export interface ClusterSectionNetworkSectionCniSection extends Section {
+export interface NetworkCniSection extends Section {
   readonly name?: Field<string>;
   readonly urls?: Field<List<string>>;
   /** Since Talos v1.6. */
-  readonly flannel?: ClusterSectionNetworkSectionCniSectionFlannelSection | null;
+  readonly flannel?: CniFlannelSection | null;
 }
 
-export interface ClusterSectionNetworkSectionCniSectionFlannelSection extends Section {
+export interface CniFlannelSection extends Section {
   readonly extraArgs?: Field<List<string>>;
   /** Since Talos v1.13. */
   readonly kubeNetworkPoliciesEnabled?: Field<boolean>;
 }
 
-export interface ClusterSectionServiceAccountSection extends Section {
+export interface ClusterServiceAccountSection extends Section {
   /** Base64. Secret. */
   readonly key?: Field<string>;
 }
 
-export interface ClusterSectionApiServerSection extends Section {
+export interface ClusterApiServerSection extends Section {
   readonly image?: Field<string>;
   readonly extraArgs?: Field<Dictionary<Text | readonly Text[]>>;
-  readonly extraVolumes?: Field<List<ClusterSectionApiServerSectionExtraVolumesSection>>;
+  readonly extraVolumes?: Field<List<ApiServerExtraVolumesSection>>;
   readonly env?: Field<Dictionary<Text>>;
   readonly certSANs?: Field<List<string>>;
   readonly disablePodSecurityPolicy?: Field<boolean>;
   /** Items are matched by `name`. */
-  readonly admissionControl?: Field<List<ClusterSectionApiServerSectionAdmissionControlSection>>;
+  readonly admissionControl?: Field<List<ApiServerAdmissionControlSection>>;
   /** A patch replaces it whole. Since Talos v1.3. */
   readonly auditPolicy?: Field<FreeForm>;
   /** Since Talos v1.5. */
-  readonly resources?: ClusterSectionApiServerSectionResourcesSection | null;
+  readonly resources?: ApiServerResourcesSection | null;
   /** Since Talos v1.9. */
-  readonly authorizationConfig?: Field<List<ClusterSectionApiServerSectionAuthorizationConfigSection>>;
+  readonly authorizationConfig?: Field<List<ApiServerAuthorizationConfigSection>>;
 }
 
-export interface ClusterSectionApiServerSectionExtraVolumesSection extends Section {
+export interface ApiServerExtraVolumesSection extends Section {
   readonly hostPath?: Field<string>;
   readonly mountPath?: Field<string>;
   readonly readonly?: Field<boolean>;
 }
 
-export interface ClusterSectionApiServerSectionAdmissionControlSection extends Section {
+export interface ApiServerAdmissionControlSection extends Section {
   readonly name?: Field<string>;
   readonly configuration?: Field<FreeForm>;
 }
 
-export interface ClusterSectionApiServerSectionResourcesSection extends Section {
+export interface ApiServerResourcesSection extends Section {
   readonly requests?: Field<FreeForm>;
   readonly limits?: Field<FreeForm>;
 }
 
-export interface ClusterSectionApiServerSectionAuthorizationConfigSection extends Section {
+export interface ApiServerAuthorizationConfigSection extends Section {
   readonly type?: Field<string>;
   readonly name?: Field<string>;
   readonly webhook?: Field<FreeForm>;
 }
 
-export interface ClusterSectionControllerManagerSection extends Section {
+export interface ClusterControllerManagerSection extends Section {
   readonly image?: Field<string>;
   readonly extraArgs?: Field<Dictionary<Text | readonly Text[]>>;
-  readonly extraVolumes?: Field<List<ClusterSectionApiServerSectionExtraVolumesSection>>;
+  readonly extraVolumes?: Field<List<ApiServerExtraVolumesSection>>;
   readonly env?: Field<Dictionary<Text>>;
   /** Since Talos v1.5. */
-  readonly resources?: ClusterSectionApiServerSectionResourcesSection | null;
+  readonly resources?: ApiServerResourcesSection | null;
 }
 
-export interface ClusterSectionProxySection extends Section {
+export interface ClusterProxySection extends Section {
   readonly disabled?: Field<boolean>;
   readonly image?: Field<string>;
   readonly mode?: Field<string>;
   readonly extraArgs?: Field<Dictionary<Text | readonly Text[]>>;
 }
 
-export interface ClusterSectionSchedulerSection extends Section {
+export interface ClusterSchedulerSection extends Section {
   readonly image?: Field<string>;
   readonly extraArgs?: Field<Dictionary<Text | readonly Text[]>>;
-  readonly extraVolumes?: Field<List<ClusterSectionApiServerSectionExtraVolumesSection>>;
+  readonly extraVolumes?: Field<List<ApiServerExtraVolumesSection>>;
   readonly env?: Field<Dictionary<Text>>;
   /** Since Talos v1.5. */
-  readonly resources?: ClusterSectionApiServerSectionResourcesSection | null;
+  readonly resources?: ApiServerResourcesSection | null;
   /** Since Talos v1.6. */
   readonly config?: Field<FreeForm>;
 }
 
-export interface ClusterSectionDiscoverySection extends Section {
+export interface ClusterDiscoverySection extends Section {
   readonly enabled?: Field<boolean>;
-  readonly registries?: ClusterSectionDiscoverySectionRegistriesSection | null;
+  readonly registries?: DiscoveryRegistriesSection | null;
 }
 
-export interface ClusterSectionDiscoverySectionRegistriesSection extends Section {
-  readonly kubernetes?: ClusterSectionDiscoverySectionRegistriesSectionKubernetesSection | null;
-  readonly service?: ClusterSectionDiscoverySectionRegistriesSectionServiceSection | null;
+export interface DiscoveryRegistriesSection extends Section {
+  readonly kubernetes?: RegistriesKubernetesSection | null;
+  readonly service?: RegistriesServiceSection | null;
 }
 
-export interface ClusterSectionDiscoverySectionRegistriesSectionKubernetesSection extends Section {
+export interface RegistriesKubernetesSection extends Section {
   readonly disabled?: Field<boolean>;
 }
 
-export interface ClusterSectionDiscoverySectionRegistriesSectionServiceSection extends Section {
+export interface RegistriesServiceSection extends Section {
   readonly disabled?: Field<boolean>;
   readonly endpoint?: Field<string>;
 }
 
-export interface ClusterSectionEtcdSection extends Section {
+export interface ClusterEtcdSection extends Section {
   readonly image?: Field<string>;
-  readonly ca?: MachineSectionCaSection | null;
+  readonly ca?: MachineCaSection | null;
   readonly extraArgs?: Field<Dictionary<Text | readonly Text[]>>;
   readonly subnet?: Field<string>;
   /** Since Talos v1.2. */
@@ -757,22 +755,22 @@ export interface ClusterSectionEtcdSection extends Section {
   readonly listenSubnets?: Field<List<string>>;
 }
 
-export interface ClusterSectionCoreDNSSection extends Section {
+export interface ClusterCoreDNSSection extends Section {
   readonly disabled?: Field<boolean>;
   readonly image?: Field<string>;
 }
 
-export interface ClusterSectionExternalCloudProviderSection extends Section {
+export interface ClusterExternalCloudProviderSection extends Section {
   readonly enabled?: Field<boolean>;
   readonly manifests?: Field<List<string>>;
 }
 
-export interface ClusterSectionInlineManifestsSection extends Section {
+export interface ClusterInlineManifestsSection extends Section {
   readonly name?: Field<string>;
   readonly contents?: Field<string>;
 }
 
-export interface ClusterSectionAdminKubeconfigSection extends Section {
+export interface ClusterAdminKubeconfigSection extends Section {
   /** A duration, such as `1m30s`. */
   readonly certLifetime?: Field<string>;
 }
@@ -817,24 +815,24 @@ export interface ContainerRunAsSection extends Section {
 }
 
 export interface ContainerMountsSection extends Section {
-  readonly userVolume?: ContainerMountsSectionUserVolumeSection | null;
-  readonly tmpfs?: ContainerMountsSectionTmpfsSection | null;
-  readonly hostPath?: ContainerMountsSectionHostPathSection | null;
+  readonly userVolume?: MountsUserVolumeSection | null;
+  readonly tmpfs?: MountsTmpfsSection | null;
+  readonly hostPath?: MountsHostPathSection | null;
 }
 
-export interface ContainerMountsSectionUserVolumeSection extends Section {
+export interface MountsUserVolumeSection extends Section {
   readonly name?: Field<string>;
   readonly destination?: Field<string>;
   readonly options?: Field<List<string>>;
 }
 
-export interface ContainerMountsSectionTmpfsSection extends Section {
+export interface MountsTmpfsSection extends Section {
   readonly destination?: Field<string>;
   readonly size?: Field<string>;
   readonly options?: Field<List<string>>;
 }
 
-export interface ContainerMountsSectionHostPathSection extends Section {
+export interface MountsHostPathSection extends Section {
   readonly source?: Field<string>;
   readonly destination?: Field<string>;
   readonly options?: Field<List<string>>;
@@ -842,10 +840,10 @@ export interface ContainerMountsSectionHostPathSection extends Section {
 
 export interface ContainerSecuritySection extends Section {
   readonly profile?: Field<string>;
-  readonly capabilities?: ContainerSecuritySectionCapabilitiesSection | null;
+  readonly capabilities?: SecurityCapabilitiesSection | null;
 }
 
-export interface ContainerSecuritySectionCapabilitiesSection extends Section {
+export interface SecurityCapabilitiesSection extends Section {
   readonly add?: Field<List<string>>;
   readonly drop?: Field<List<string>>;
 }
@@ -855,10 +853,10 @@ export interface ContainerNetworkSection extends Section {
 }
 
 export interface ContainerResourcesSection extends Section {
-  readonly limits?: ContainerResourcesSectionLimitsSection | null;
+  readonly limits?: ResourcesLimitsSection | null;
 }
 
-export interface ContainerResourcesSectionLimitsSection extends Section {
+export interface ResourcesLimitsSection extends Section {
   readonly cpu?: Field<string>;
   readonly memory?: Field<string>;
 }
@@ -908,17 +906,17 @@ export interface ImageVerificationRulesSection extends Section {
   readonly image?: Field<string>;
   readonly skip?: Field<boolean>;
   readonly deny?: Field<boolean>;
-  readonly keyless?: ImageVerificationRulesSectionKeylessSection | null;
-  readonly publicKey?: ImageVerificationRulesSectionPublicKeySection | null;
+  readonly keyless?: RulesKeylessSection | null;
+  readonly publicKey?: RulesPublicKeySection | null;
 }
 
-export interface ImageVerificationRulesSectionKeylessSection extends Section {
+export interface RulesKeylessSection extends Section {
   readonly issuer?: Field<string>;
   readonly subject?: Field<string>;
   readonly subjectRegex?: Field<string>;
 }
 
-export interface ImageVerificationRulesSectionPublicKeySection extends Section {
+export interface RulesPublicKeySection extends Section {
   readonly certificate?: Field<string>;
 }
 
@@ -1304,8 +1302,8 @@ export interface BridgeConfig extends Section {
   readonly name: string;
   readonly hardwareAddr?: Field<string>;
   readonly links?: Field<List<string>>;
-  readonly stp?: BridgeStpSection | null;
-  readonly vlan?: BridgeVlanSection | null;
+  readonly stp?: undefined | null;
+  readonly vlan?: undefined | null;
   readonly up?: Field<boolean>;
   readonly mtu?: Field<number>;
   readonly addresses?: Field<List<BondAddressesSection>>;
@@ -1313,11 +1311,11 @@ export interface BridgeConfig extends Section {
   readonly multicast?: Field<boolean>;
 }
 
-export interface BridgeStpSection extends Section {
+export interface undefined extends Section {
   readonly enabled?: Field<boolean>;
 }
 
-export interface BridgeVlanSection extends Section {
+export interface undefined extends Section {
   readonly filtering?: Field<boolean>;
 }
 
@@ -1452,7 +1450,7 @@ export interface WireguardConfig extends Section {
   readonly privateKey?: Field<string>;
   readonly listenPort?: Field<number | bigint>;
   readonly firewallMark?: Field<number | bigint>;
-  readonly peers?: Field<List<WireguardPeersSection>>;
+  readonly peers?: Field<List<undefined>>;
   readonly up?: Field<boolean>;
   readonly mtu?: Field<number>;
   readonly addresses?: Field<List<BondAddressesSection>>;
@@ -1460,7 +1458,7 @@ export interface WireguardConfig extends Section {
   readonly multicast?: Field<boolean>;
 }
 
-export interface WireguardPeersSection extends Section {
+export interface undefined extends Section {
   readonly publicKey?: Field<string>;
   /** Secret. */
   readonly presharedKey?: Field<string>;
@@ -1507,10 +1505,10 @@ export interface BGPInstanceNeighborsSection extends Section {
   readonly passive?: Field<boolean>;
   /** A duration, such as `1m30s`. */
   readonly holdTime?: Field<string>;
-  readonly bfd?: BGPInstanceNeighborsSectionBfdSection | null;
+  readonly bfd?: NeighborsBfdSection | null;
 }
 
-export interface BGPInstanceNeighborsSectionBfdSection extends Section {
+export interface NeighborsBfdSection extends Section {
   /** A duration, such as `1m30s`. */
   readonly transmitInterval?: Field<string>;
   /** A duration, such as `1m30s`. */
@@ -1856,11 +1854,11 @@ export interface UnattendedInstallInstallerSection extends Section {
 }
 
 export interface UnattendedInstallProvisioningSection extends Section {
-  readonly diskSelector?: UnattendedInstallProvisioningSectionDiskSelectorSection | null;
+  readonly diskSelector?: ProvisioningDiskSelectorSection | null;
   readonly wipe?: Field<boolean>;
 }
 
-export interface UnattendedInstallProvisioningSectionDiskSelectorSection extends Section {
+export interface ProvisioningDiskSelectorSection extends Section {
   /** A CEL expression. A patch of this document that leaves it out erases it. */
   readonly match?: Field<string>;
 }
@@ -1888,10 +1886,10 @@ export interface ExistingVolumeConfig extends Section {
 }
 
 export interface ExistingVolumeDiscoverySection extends Section {
-  readonly volumeSelector?: ExistingVolumeDiscoverySectionVolumeSelectorSection | null;
+  readonly volumeSelector?: DiscoveryVolumeSelectorSection | null;
 }
 
-export interface ExistingVolumeDiscoverySectionVolumeSelectorSection extends Section {
+export interface DiscoveryVolumeSelectorSection extends Section {
   /** A CEL expression. A patch of this document that leaves it out erases it. */
   readonly match?: Field<string>;
 }
@@ -1923,10 +1921,10 @@ export interface ExternalVolumeMountSection extends Section {
   readonly readOnly?: Field<boolean>;
   readonly disableAccessTime?: Field<boolean>;
   readonly secure?: Field<boolean>;
-  readonly virtiofs?: ExternalVolumeMountSectionVirtiofsSection | null;
+  readonly virtiofs?: MountVirtiofsSection | null;
 }
 
-export interface ExternalVolumeMountSectionVirtiofsSection extends Section {
+export interface MountVirtiofsSection extends Section {
   readonly tag?: Field<string>;
 }
 
@@ -1974,7 +1972,7 @@ export interface LVMVolumeGroupConfig extends Section {
 }
 
 export interface LVMVolumeGroupProvisioningSection extends Section {
-  readonly volumeSelector?: ExistingVolumeDiscoverySectionVolumeSelectorSection | null;
+  readonly volumeSelector?: DiscoveryVolumeSelectorSection | null;
 }
 
 /** Since Talos v1.14. */
@@ -1988,7 +1986,7 @@ export interface RAIDArrayConfig extends Section {
 }
 
 export interface RAIDArrayProvisioningSection extends Section {
-  readonly volumeSelector?: ExistingVolumeDiscoverySectionVolumeSelectorSection | null;
+  readonly volumeSelector?: DiscoveryVolumeSelectorSection | null;
 }
 
 /** Since Talos v1.11. */
@@ -2001,7 +1999,7 @@ export interface RawVolumeConfig extends Section {
 }
 
 export interface RawVolumeProvisioningSection extends Section {
-  readonly diskSelector?: ExistingVolumeDiscoverySectionVolumeSelectorSection | null;
+  readonly diskSelector?: DiscoveryVolumeSelectorSection | null;
   readonly grow?: Field<boolean>;
   /** A size, such as `10GiB`. A patch of this document that leaves it out erases it. */
   readonly minSize?: Field<number | string>;
@@ -2011,7 +2009,7 @@ export interface RawVolumeProvisioningSection extends Section {
 
 export interface RawVolumeEncryptionSection extends Section {
   readonly provider?: Field<"none" | "luks2">;
-  readonly keys?: Field<List<RawVolumeEncryptionSectionKeysSection>>;
+  readonly keys?: Field<List<EncryptionKeysSection>>;
   readonly cipher?: Field<string>;
   readonly keySize?: Field<number | bigint>;
   readonly blockSize?: Field<number | bigint>;
@@ -2020,32 +2018,32 @@ export interface RawVolumeEncryptionSection extends Section {
   readonly allowDiscards?: Field<boolean>;
 }
 
-export interface RawVolumeEncryptionSectionKeysSection extends Section {
+export interface EncryptionKeysSection extends Section {
   readonly slot?: Field<number | bigint>;
-  readonly static?: RawVolumeEncryptionSectionKeysSectionStaticSection | null;
+  readonly static?: EncryptionKeysStaticSection | null;
   readonly nodeID?: Section | null;
-  readonly kms?: RawVolumeEncryptionSectionKeysSectionKmsSection | null;
-  readonly tpm?: RawVolumeEncryptionSectionKeysSectionTpmSection | null;
+  readonly kms?: EncryptionKeysKmsSection | null;
+  readonly tpm?: EncryptionKeysTpmSection | null;
   /** Since Talos v1.11. */
   readonly lockToState?: Field<boolean>;
 }
 
-export interface RawVolumeEncryptionSectionKeysSectionStaticSection extends Section {
+export interface EncryptionKeysStaticSection extends Section {
   /** Secret. */
   readonly passphrase?: Field<string>;
 }
 
-export interface RawVolumeEncryptionSectionKeysSectionKmsSection extends Section {
+export interface EncryptionKeysKmsSection extends Section {
   readonly endpoint?: Field<string>;
 }
 
-export interface RawVolumeEncryptionSectionKeysSectionTpmSection extends Section {
+export interface EncryptionKeysTpmSection extends Section {
   /** Since Talos v1.12. */
-  readonly options?: RawVolumeEncryptionSectionKeysSectionTpmSectionOptionsSection | null;
+  readonly options?: TpmOptionsSection | null;
   readonly checkSecurebootStatusOnEnroll?: Field<boolean>;
 }
 
-export interface RawVolumeEncryptionSectionKeysSectionTpmSectionOptionsSection extends Section {
+export interface TpmOptionsSection extends Section {
   readonly pcrs?: Field<List<number | bigint>>;
 }
 
@@ -2081,10 +2079,10 @@ export interface UserVolumeFilesystemSection extends Section {
   /** Since Talos v1.11. */
   readonly projectQuotaSupport?: Field<boolean>;
   /** Since Talos v1.14. */
-  readonly xfs?: UserVolumeFilesystemSectionXfsSection | null;
+  readonly xfs?: FilesystemXfsSection | null;
 }
 
-export interface UserVolumeFilesystemSectionXfsSection extends Section {
+export interface FilesystemXfsSection extends Section {
   /** A size, such as `10GiB`. A patch of this document that leaves it out erases it. */
   readonly minAllocationGroupSize?: Field<number | string>;
 }
@@ -2114,7 +2112,7 @@ export interface VolumeConfig extends Section {
 
 export interface VolumeFilesystemSection extends Section {
   /** Since Talos v1.14. */
-  readonly xfs?: UserVolumeFilesystemSectionXfsSection | null;
+  readonly xfs?: FilesystemXfsSection | null;
 }
 
 export interface VolumeMountSection extends Section {
