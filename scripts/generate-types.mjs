@@ -98,7 +98,12 @@ export async function generateTypes(kinds) {
   const documents = [...kinds].map(([kind, type]) => {
     if (kind === "v1alpha1") return declare("V1Alpha1Config", type, [], { kind: "readonly kind?: undefined;" });
     const header = { apiVersion: 'readonly apiVersion: "v1alpha1";', kind: `readonly kind: "${kind}";` };
-    return declare(kind, type, [kind.replace(/Config$/, "")], type.fields.has("name") ? { ...header, name: "readonly name: string;" } : header);
+    return declare(
+      kind,
+      type,
+      [kind.replace(/Config$/, "")],
+      type.fields.has("name") ? { ...header, name: "readonly name: string;" } : header,
+    );
   });
   const source = [
     "// Generated from the model by `npm run generate`. Do not edit.",

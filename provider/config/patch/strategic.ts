@@ -1,9 +1,9 @@
 import { documentId, findDocument, isList, valueAt, type Config, type Value } from "../document";
 import { childType, documentType } from "../model/kinds";
 import type { Type } from "../model/types";
-import type { Path, Source } from "../problem";
+import { formatPath, type Path, type Source } from "../problem";
 import { isUnknown } from "../unknown";
-import type { Version } from "../version";
+import { atLeast, type Version } from "../version";
 import { build, buildStruct } from "../yaml/build";
 import { v1alpha1First } from "../yaml/load";
 import { childNode, isUnknownNode, type ListNode, type Node } from "../yaml/node";
@@ -16,6 +16,18 @@ function patched(config: Config, step: StrategicStep, run: Run): Config {
   // Two names that are not known yet may well differ.
   const index = isUnknown(step.document) ? -1 : config.findIndex((document) => documentId(document) === step.document);
   let document = config[index];
+  const [deletion] = step.deletions;
+  if (!document && deletion && !run.incomplete && !isUnknown(step.document)) {
+    const message = "nothing to delete: the config has no such document";
+    const findings = atLeast(run.target.osVersion, 14) ? run.warnings : run.problems;
+    findings.push({
+      source: deletion.source,
+      document: step.document,
+      path: formatPath(deletion.path),
+      message,
+      fix: "check the kind and the name",
+    });
+  }
   if (!document)
     return step.body ? v1alpha1First([...config, buildStruct(type, step.body, run.target.osVersion)]) : config;
   if (step.deletesDocument) return config.toSpliced(index, 1);

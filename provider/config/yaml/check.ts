@@ -21,6 +21,16 @@ export interface Identity {
   readonly id: string;
 }
 
+/** Go holds these scalars in structs, and so reads `{}` as an empty one. */
+const STRUCTS_IN_GO: readonly Type["kind"][] = [
+  "cel",
+  "byteSize",
+  "byteSizeOrPercent",
+  "address",
+  "addressPort",
+  "prefix",
+];
+
 const V1ALPHA1_KEYS = ["machine", "cluster", "debug", "persist"];
 
 /** Tells the document by its header. Whether the OS has that kind is for `checkDocument` to say. */
@@ -125,6 +135,9 @@ class Checker {
           fix: "give one string, such as the values joined by commas",
         });
       default:
+        if (node.kind === "map" && node.entries.size === 0 && STRUCTS_IN_GO.includes(type.kind)) {
+          return { kind: "scalar", value: "", text: "", source: node.source };
+        }
         return node.kind === "scalar" ? this.scalar(type, node) : this.misshapen(describeScalar(type), node);
     }
   }
