@@ -55,7 +55,7 @@ export async function generateTypes(kinds) {
   /** The last two words of a path name its section, or as many more as it takes to tell it from another. */
   function nameOf(words) {
     const candidates = words.map((_, index) => `${words.slice(-index - 2).join("")}Section`);
-    const name = candidates.find((candidate) => !taken.has(candidate));
+    const name = candidates.find((candidate) => !taken.has(candidate)) ?? `${words.join("Config")}Section`;
     taken.add(name);
     return name;
   }

@@ -1302,8 +1302,8 @@ export interface BridgeConfig extends Section {
   readonly name: string;
   readonly hardwareAddr?: Field<string>;
   readonly links?: Field<List<string>>;
-  readonly stp?: undefined | null;
-  readonly vlan?: undefined | null;
+  readonly stp?: BridgeConfigStpSection | null;
+  readonly vlan?: BridgeConfigVlanSection | null;
   readonly up?: Field<boolean>;
   readonly mtu?: Field<number>;
   readonly addresses?: Field<List<BondAddressesSection>>;
@@ -1311,11 +1311,11 @@ export interface BridgeConfig extends Section {
   readonly multicast?: Field<boolean>;
 }
 
-export interface undefined extends Section {
+export interface BridgeConfigStpSection extends Section {
   readonly enabled?: Field<boolean>;
 }
 
-export interface undefined extends Section {
+export interface BridgeConfigVlanSection extends Section {
   readonly filtering?: Field<boolean>;
 }
 
@@ -1450,7 +1450,7 @@ export interface WireguardConfig extends Section {
   readonly privateKey?: Field<string>;
   readonly listenPort?: Field<number | bigint>;
   readonly firewallMark?: Field<number | bigint>;
-  readonly peers?: Field<List<undefined>>;
+  readonly peers?: Field<List<WireguardConfigPeersSection>>;
   readonly up?: Field<boolean>;
   readonly mtu?: Field<number>;
   readonly addresses?: Field<List<BondAddressesSection>>;
@@ -1458,7 +1458,7 @@ export interface WireguardConfig extends Section {
   readonly multicast?: Field<boolean>;
 }
 
-export interface undefined extends Section {
+export interface WireguardConfigPeersSection extends Section {
   readonly publicKey?: Field<string>;
   /** Secret. */
   readonly presharedKey?: Field<string>;

@@ -3,6 +3,7 @@ import { checkTarget } from "../model/availability";
 import { documentType } from "../model/kinds";
 import type { StructType } from "../model/types";
 import { ConfigError, formatPath, Problem, type Path } from "../problem";
+import { nameClashes } from "../validate";
 import { discardedSection, withoutKey } from "../yaml/build";
 import { History } from "./history";
 import type { Patch } from "./input";
@@ -49,9 +50,13 @@ export function finishRun(original: Config, changes: readonly Change[], run: Run
   const untouched = new Set(original);
   const draft = new History(last, changes);
   const config = last.map((document) => (untouched.has(document) ? document : settle(document, draft, run)));
+  const history = new History(config, changes);
+  if (!run.incomplete && config.some((document) => document.name !== undefined && !untouched.has(document))) {
+    run.problems.push(...nameClashes(config, run.target.osVersion, (id, path) => history.locate(id, path)));
+  }
   if (run.problems.length > 0) throw new ConfigError(run.problems);
   const warnings = run.warnings.map((warning) => new Problem(warning));
-  return { config, warnings, history: new History(config, changes), incomplete: run.incomplete };
+  return { config, warnings, history, incomplete: run.incomplete };
 }
 
 /** Enums that are unset, and that Talos would write as a word that it cannot read. */

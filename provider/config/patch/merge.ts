@@ -9,6 +9,7 @@ import { build, buildStruct } from "../yaml/build";
 import {
   isNullNode,
   isUnknownNode,
+  nodeAt,
   toData,
   type ListNode,
   type MapNode,
@@ -118,11 +119,18 @@ export class Merger {
   }
 
   private sameType(left: Value, right: Node): boolean {
-    const was = freeFormType(left);
+    const was = freeFormType(left, typeof left === "number" && this.wasFloat(left));
     const is = right.kind === "scalar" ? freeFormType(right.value, right.float) : `a ${right.kind}`;
     if (was === is || isUnknown(left)) return true;
     this.refuse(right.source, left, `Talos cannot merge ${is} into ${was}`, REPLACE);
     return false;
+  }
+
+  private wasFloat(value: number): boolean {
+    return this.run.merged.some(({ document, body }) => {
+      const node = document === this.document && body ? nodeAt(body, this.path) : undefined;
+      return node?.kind === "scalar" && node.float && node.value === value;
+    });
   }
 
   private keyPair(type: StructType, left: Mapping, right: MapNode): Mapping {

@@ -61,9 +61,17 @@ export interface Run extends Findings {
   readonly target: Target;
   /** An unknown step has passed, so what a later one misses may be there after all. */
   incomplete: boolean;
+  /** The strategic steps so far. They know what plain data forgets: that a `1` was written `1.0`. */
+  readonly merged: StrategicStep[];
 }
 
-export const startRun = (target: Target): Run => ({ target, problems: [], warnings: [], incomplete: false });
+export const startRun = (target: Target): Run => ({
+  target,
+  problems: [],
+  warnings: [],
+  incomplete: false,
+  merged: [],
+});
 
 /** What one step did. */
 export interface Change {

@@ -66,6 +66,7 @@ function locate(step: StrategicStep, after: Config, path: Path, os: Version): So
 
 export function applyStrategic(before: Config, step: StrategicStep, run: Run): Change {
   const after = patched(before, step, run);
+  run.merged.push(step);
   const os = run.target.osVersion;
   return {
     before,

@@ -69,6 +69,11 @@ function strategicStep(root: Node, hasOthers: boolean, run: Run): Step[] {
     const { message, fix } = unknownKind(kind);
     run.warnings.push({ source, document, message: `${message}, so there is nothing to delete`, fix });
   }
+  const isNamed = KINDS.get(kind)?.fields.has("name");
+  if (isNamed === (document === kind)) {
+    const message = `nothing to delete: a ${kind} has ${isNamed ? "a" : "no"} name`;
+    run.warnings.push({ source, document, message, fix: isNamed ? "give the name" : "remove the name" });
+  }
   // Talos matches on the API version too, and has no other.
   if (textAt(root, "apiVersion") !== "v1alpha1" && !passesUnknown(run.target)) return [];
   return [{ format: "strategic", document, kind, source, deletesDocument: true, deletions: [] }];

@@ -40,7 +40,7 @@ export function checkAcrossDocuments(context: Context): void {
   checkContainerOrder(context);
 }
 
-function checkIdentities(context: Context): void {
+export function checkIdentities(context: Context): void {
   forEachRepeat(
     context.documents,
     (repeat, first) => repeat.error("this document appears twice", "merge the two into one", first),

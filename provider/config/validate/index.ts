@@ -2,7 +2,7 @@ import { type Config, documentId, V1ALPHA1 } from "../document";
 import { ConfigError, formatPath, formatSource, type Path, Problem, type Source } from "../problem";
 import type { Version } from "../version";
 import { checkKnownBreakage } from "./breakage";
-import { checkAcrossDocuments } from "./config";
+import { checkAcrossDocuments, checkIdentities } from "./config";
 import { checkConflicts } from "./conflicts";
 import { Context, type Mode, MODES } from "./context";
 import { checkDocuments } from "./documents";
@@ -54,6 +54,13 @@ export function validate(config: Config, options: ValidateOptions): Verdict {
     verdict[finding.severity === "error" || isPromoted ? "errors" : "warnings"].push(toProblem(finding, locate));
   }
   return verdict;
+}
+
+/** Documents that claim one name. Talos finds these already when it loads or patches a config. */
+export function nameClashes(config: Config, osVersion: Version, locate?: Locate): Problem[] {
+  const context = new Context(config, osVersion, "metal");
+  checkIdentities(context);
+  return context.findings.map((finding) => toProblem(finding, locate));
 }
 
 /** Of a clash, the problem is placed at the side that a user wrote, and names the source of the other side too. */

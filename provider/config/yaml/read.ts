@@ -75,10 +75,9 @@ class Reader {
     return node;
   }
 
-  private scalar(
-    { source: text, tag, type }: Scalar.Parsed,
-    source: Source,
-  ): Pick<ScalarNode, "value" | "text" | "float"> {
+  private scalar(parsed: Scalar.Parsed, source: Source): Pick<ScalarNode, "value" | "text" | "float"> {
+    const { tag, type } = parsed;
+    const text = this.textOf(parsed);
     if (LONE_SURROGATE.test(text)) this.report(source, "an escape gives half of a surrogate pair");
     if (tag === `${TAG}binary`) {
       const bytes = parseBase64(text);
@@ -92,6 +91,13 @@ class Reader {
     const resolved = resolvePlain(text);
     if (fits?.(resolved) === false) this.report(source, `the value does not fit its tag !!${tag?.slice(TAG.length)}`);
     return { value: resolved.value, text, float: resolved.float || tag === `${TAG}float` };
+  }
+
+  /** Where a block runs to the end of a text that has no final line break, the parser adds one, and Go does not. */
+  private textOf({ source, type, range }: Scalar.Parsed): string {
+    const { text } = this.syntax;
+    if (range[1] < text.length || !type?.startsWith("BLOCK") || !source.endsWith("\n")) return source;
+    return text.slice(text.lastIndexOf("\n") + 1).trim() === "" ? source : source.slice(0, -1);
   }
 
   private entries(parsed: YAMLMap.Parsed): Map<string, Node> {

@@ -76,7 +76,7 @@ const SYNTAX: Readonly<Record<Format | "string" | "bool", Syntax>> = {
   url: { expected: "a URL", read: ({ text }) => convert(formats.parseUrl(text), formats.formatUrl) },
   base64: {
     expected: "base64 text",
-    read: ({ text }) => (text === REDACTED ? text : formats.parseBase64(text)?.toString("base64")),
+    read: ({ text }) => formats.parseBase64(text)?.toString("base64"),
   },
   duration: {
     expected: "a duration with a unit from ns to h, such as 30s or 1h30m",
@@ -116,6 +116,7 @@ function readEnum({ values, aliases = {} }: EnumType, { text }: ScalarNode): str
 /** A scalar as Talos holds it in a field of this type, or `undefined` if Talos refuses it. */
 export function readScalar(type: ScalarType, node: ScalarNode): Scalar | undefined {
   if (type.kind === "int") return readInteger(type, node);
+  if (type.secret && node.text === REDACTED) return REDACTED;
   return type.kind === "enum" ? readEnum(type, node) : SYNTAX[type.kind].read(node);
 }
 

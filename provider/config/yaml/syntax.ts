@@ -2,9 +2,11 @@ import { Composer, Lexer, LineCounter, Parser, type CST, type Document, type Err
 import { ConfigError, type ProblemFields, type Source } from "../problem";
 import type { Advice } from "./advice";
 import { LIMITS, TOO_DEEP, TOO_LARGE, TOO_MANY } from "./limits";
+import { reindent } from "./reindent";
 
 /** The documents of a text, with every scalar still a string. */
 export interface Syntax {
+  readonly text: string;
   readonly documents: readonly Document.Parsed[];
   readonly sourceAt: (offset: number) => Source;
 }
@@ -31,6 +33,10 @@ const ADVICE: Partial<Record<ErrorCode, Advice>> = {
 };
 const UNEXPECTED: Advice = { message: "this text is not expected here", fix: "check the indentation and the quoting" };
 
+/** Each repair parses the text again, so their number is bounded, and so is the number of characters parsed. */
+const MAX_REPAIRS = 100;
+const REPAIR_WORK = 2_000_000;
+
 const FORBIDDEN = /[^\t\n\x20-\x7e\x85\xa0-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/u;
 
 function describeError(
@@ -41,8 +47,8 @@ function describeError(
 ): ProblemFields {
   const [start, end] = error.pos;
   // The library points at the value that a stray key seems to continue. The line to mend is the key's own.
-  const spansLines = error.code === "BLOCK_AS_IMPLICIT_KEY" && /^[^\n:]*\n/.test(text.slice(start));
-  const offset = spansLines ? start + text.slice(start).search(/(?<=\n\s*)[^\s#]/) : start;
+  const toKey = error.code === "BLOCK_AS_IMPLICIT_KEY" ? /^[^\n:]*\n\s*/.exec(text.slice(start)) : null;
+  const offset = start + (toKey?.[0].length ?? 0);
   const from = lines.lineStarts[lines.linePos(offset).line - 1] ?? 0;
   const tab = /^ *\t/m.exec(text.slice(from, Math.max(end, offset) + 1));
   const { message, fix } = tab ? TABS : (ADVICE[error.code] ?? UNEXPECTED);
@@ -83,6 +89,19 @@ export function parseSyntax(original: string, name: string): Syntax {
     throw new ConfigError([{ source, message: `invalid YAML: the control character U+${code} is not allowed`, fix }]);
   }
 
+  const first = compose(text, name);
+  let attempt = first;
+  for (let left = Math.min(MAX_REPAIRS, REPAIR_WORK / text.length); attempt.problems.length > 0 && left > 0; left--) {
+    const mended = reindent(attempt.text);
+    if (mended === undefined || mended.length > LIMITS.size) break;
+    attempt = compose(mended, name);
+  }
+  // An unclosed quote that "mending" ran on to some later quote is best shown where it was first seen.
+  if (attempt.problems.length > 0) throw new ConfigError(first.problems);
+  return attempt;
+}
+
+function compose(text: string, name: string): Syntax & { problems: ProblemFields[] } {
   const lines = new LineCounter();
   const sourceAt = (offset: number): Source => {
     const { line, col } = lines.linePos(offset);
@@ -93,7 +112,8 @@ export function parseSyntax(original: string, name: string): Syntax {
   };
   const composer = new Composer({ schema: "failsafe", resolveKnownTags: false, uniqueKeys: false, merge: false });
   const documents = [...composer.compose(tokens(text, lines, refuse), true, text.length)];
-  const errors = documents.flatMap((document) => document.errors.slice(0, 1));
-  if (errors.length > 0) throw new ConfigError(errors.map((error) => describeError(error, text, lines, sourceAt)));
-  return { documents, sourceAt };
+  // Go needs no space before a comment that follows a quote or a bracket.
+  const counts = ({ code, pos }: YAMLError) => code !== "MISSING_CHAR" || text[pos[0]] !== "#";
+  const errors = documents.flatMap((document) => document.errors.find(counts) ?? []);
+  return { text, documents, sourceAt, problems: errors.map((error) => describeError(error, text, lines, sourceAt)) };
 }
