@@ -1,9 +1,9 @@
-import fs from "node:fs";
 import type { RequestOptions } from "node:https";
 import path from "node:path";
 import { ConfigError } from "../config/problem";
 
-export type KubeconfigSource = { text: string } | { file: string } | { inCluster: true };
+/** `file` is where the text is from: the paths in it start there. */
+export type KubeconfigSource = { text: string; file?: string } | { inCluster: true };
 
 /** Where the API server is, and how to authenticate to it. */
 export interface Access {
@@ -15,24 +15,24 @@ export interface Access {
 
 /** The library's own errors quote the kubeconfig and a plugin's output, so none of them is passed on. */
 export async function loadKubeconfig(source: KubeconfigSource, serverOverride?: string): Promise<Access> {
-  const name = "file" in source ? source.file : "kubeconfig";
+  const file = "file" in source ? source.file : undefined;
+  const name = file ?? "kubeconfig";
   const refuse = (message: string, line?: number) => new ConfigError([{ message, source: { name, line } }]);
   if ("inCluster" in source && !process.env.KUBERNETES_SERVICE_HOST) {
     throw refuse("none is given, and this is not a pod: KUBERNETES_SERVICE_HOST is not set");
   }
-  const text = "file" in source ? readFile(source.file) : "text" in source ? source.text : undefined;
 
   const { KubeConfig } = await import("@kubernetes/client-node");
   const config = new KubeConfig();
   try {
-    if (text === undefined) config.loadFromCluster();
-    else config.loadFromString(text);
+    if ("inCluster" in source) config.loadFromCluster();
+    else config.loadFromString(source.text);
   } catch (error) {
     const { mark, message } = error as { mark?: { line: number }; message: string };
     if (mark) throw refuse("is not valid YAML", mark.line + 1);
     throw refuse(/^[\w.[\]]+ is missing$/.test(message) ? message : "is not a kubeconfig");
   }
-  if ("file" in source) config.makePathsAbsolute(path.dirname(source.file));
+  if (file) config.makePathsAbsolute(path.dirname(file));
 
   const context = config.getCurrentContext();
   if (!context) throw refuse("has no current-context");
@@ -53,13 +53,4 @@ export async function loadKubeconfig(source: KubeconfigSource, serverOverride?: 
       return options;
     },
   };
-}
-
-function readFile(name: string): string {
-  try {
-    return fs.readFileSync(name, "utf8");
-  } catch (error) {
-    const reason = (error as NodeJS.ErrnoException).code ?? "it is not text";
-    throw new ConfigError([{ message: `cannot read this kubeconfig: ${reason}`, source: { name } }]);
-  }
 }

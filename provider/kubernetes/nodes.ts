@@ -84,9 +84,10 @@ export async function uncordon(client: KubernetesClient, name: string): Promise<
 export async function deleteNode(
   client: KubernetesClient,
   { name, uid, resourceVersion }: { name: string; uid: string; resourceVersion?: string },
+  signal?: AbortSignal,
 ): Promise<boolean> {
   try {
-    await client.request("DELETE", nodePath(name), { body: { preconditions: { uid, resourceVersion } } });
+    await client.request("DELETE", nodePath(name), { body: { preconditions: { uid, resourceVersion } }, signal });
     return true;
   } catch (error) {
     if (hasStatus(error, 404, 409)) return false;

@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { Command, CommanderError } from "commander";
 import { UnreadableFileError } from "../files/read";
+import { registerController } from "./controller";
 import { EXIT, UsageError } from "./exit";
 import { registerSimulate } from "./simulate";
 
@@ -9,6 +10,7 @@ import { registerSimulate } from "./simulate";
 const commands: ((program: Command) => void)[] = [
   // One line for each command.
   registerSimulate,
+  registerController,
 ];
 
 async function main(): Promise<void> {

@@ -41,10 +41,6 @@ test.each([
   expect(await failureOf({ text })).toMatch(message);
 });
 
-test("a missing file is named", async () => {
-  expect(await failureOf({ file: path.join(scratch(), "absent") })).toMatch(/absent: cannot read .*ENOENT/);
-});
-
 test("outside a pod, in-cluster access is refused", async () => {
   vi.stubEnv("KUBERNETES_SERVICE_HOST", "");
   onTestFinished(() => void vi.unstubAllEnvs());
@@ -52,8 +48,10 @@ test("outside a pod, in-cluster access is refused", async () => {
 });
 
 test("files that a kubeconfig names are found beside it", async () => {
-  const folder = scratch({ config: kubeconfig(await silentServer(), { "client-key": "my.key" }) });
-  expect(await failureOf({ file: path.join(folder, "config") })).toMatch(`${path.join(folder, "my.key")}: ENOENT`);
+  const [folder, text] = [scratch(), kubeconfig(await silentServer(), { "client-key": "my.key" })];
+  expect(await failureOf({ text, file: path.join(folder, "config") })).toMatch(
+    `${path.join(folder, "my.key")}: ENOENT`,
+  );
 });
 
 test("a credential plugin's output stays out of the error", async () => {

@@ -17,6 +17,8 @@ export interface ApiServerOptions {
   port?: number;
   /** Default: `10.96.0.0/12`. */
   serviceSubnets?: readonly string[];
+  /** Admission confines each kubelet to its own objects, as in a Talos cluster. Default: true. */
+  nodeRestriction?: boolean;
 }
 
 const LOOPBACK = "127.0.0.1";
@@ -144,7 +146,7 @@ function serverArgs(folder: string, url: string, etcdUrl: string, options: ApiSe
     `--service-cluster-ip-range=${(options.serviceSubnets ?? ["10.96.0.0/12"]).join(",")}`,
     "--anonymous-auth=false",
     "--authorization-mode=Node,RBAC",
-    "--enable-admission-plugins=NodeRestriction",
+    ...(options.nodeRestriction === false ? [] : ["--enable-admission-plugins=NodeRestriction"]),
     // No controller manager runs to give each namespace the service account that this plugin wants for a pod.
     "--disable-admission-plugins=ServiceAccount",
     "--allow-privileged=true",

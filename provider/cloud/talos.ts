@@ -1,0 +1,83 @@
+import { type ControllerManagerConfig, parseAddress, TalosClient, TalosError } from "../api";
+import { ConfigError } from "../config/problem";
+import { parseTalosconfig, type TalosContext } from "../pki";
+import type { LinkAddress } from "./decisions/addresses";
+import type { Machine } from "./decisions/machine";
+
+/** Talos has no answer now, but may have one later. */
+export class MachineUnavailableError extends Error {}
+
+const CALL_TIMEOUT_MS = 10_000;
+
+/** The current context, which must have an endpoint unless `override` gives some. */
+export function readTalosconfig(text: string, sourceName: string, override: readonly string[] = []): TalosContext {
+  const context = parseTalosconfig(text, { sourceName });
+  const endpoints = override.length > 0 ? override : context.endpoints;
+  if (endpoints.length === 0) {
+    const message = `the context "${context.name}" has no endpoints`;
+    throw new ConfigError([{ source: { name: sourceName }, message, fix: "list the control planes' addresses" }]);
+  }
+  for (const endpoint of endpoints) parseAddress(endpoint, "endpoints");
+  return { ...context, endpoints };
+}
+
+/** Asks machines about themselves through a talosconfig's endpoints. The role `os:reader` is enough. */
+export class TalosReader {
+  readonly clusterName?: string;
+  #lastGood?: string;
+
+  /** `context` is asked at each use, since Talos renews the talosconfig that it mounts into a pod. */
+  constructor(private readonly context: () => TalosContext) {
+    this.clusterName = context().cluster;
+  }
+
+  /** From the first of `ips` that answers. */
+  machine(ips: readonly string[], signal: AbortSignal): Promise<Machine> {
+    return this.#ask(ips, signal, async (client) => {
+      const metadata = await client.platformMetadata();
+      if (!metadata) throw new MachineUnavailableError(`node ${client.node} has no platform metadata yet`);
+      const [system, links] = await Promise.all([client.systemInformation(), client.addressStatuses()]);
+      return { ip: client.node, metadata, system, links };
+    });
+  }
+
+  links(ips: readonly string[], signal: AbortSignal): Promise<LinkAddress[]> {
+    return this.#ask(ips, signal, (client) => client.addressStatuses());
+  }
+
+  /** The pod and service subnets, from an endpoint's own config. */
+  subnets(signal: AbortSignal): Promise<ControllerManagerConfig> {
+    return this.#ask([undefined], signal, async (client) => {
+      const config = await client.controllerManagerConfig();
+      if (config) return config;
+      throw new MachineUnavailableError(`node ${client.node} has no control plane config to take the pod ranges from`);
+    });
+  }
+
+  async #ask<T>(
+    nodes: readonly (string | undefined)[],
+    signal: AbortSignal,
+    read: (client: TalosClient) => Promise<T>,
+  ) {
+    const context = this.context();
+    const endpoints = context.endpoints.toSorted((a, b) => Number(b === this.#lastGood) - Number(a === this.#lastGood));
+    const failures: string[] = [];
+    for (const node of nodes) {
+      for (const endpoint of endpoints) {
+        const target = { node: node ?? endpoint, endpoint };
+        const client = TalosClient.connect(target, context, { timeoutMs: CALL_TIMEOUT_MS, signal });
+        try {
+          const result = await read(client);
+          this.#lastGood = endpoint;
+          return result;
+        } catch (error) {
+          if (!(error instanceof TalosError || error instanceof MachineUnavailableError)) throw error;
+          failures.push(error.message);
+        } finally {
+          client.close();
+        }
+      }
+    }
+    throw new MachineUnavailableError(failures.join("; "));
+  }
+}
