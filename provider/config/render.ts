@@ -7,6 +7,7 @@ import { applyPatches, type History, type NamedPatch, type Patch } from "./patch
 import { ConfigError, Problem, type ProblemFields } from "./problem";
 import { type Base, baseOf } from "./render-base";
 import { caKeysOnWorker, roleOf } from "./render-worker";
+import { applyClassicPatches } from "./translate";
 import { isUnknown, UNKNOWN } from "./unknown";
 import { type Locate, validate } from "./validate";
 import { atLeast, formatVersion, NEWEST_TALOS, tryParseVersion, type Version } from "./version";
@@ -27,7 +28,9 @@ export function render(options: RenderOptions): Rendered {
   const { talosVersion, target } = checkOptions(options);
   const base = baseOf(options, talosVersion, target);
   const patches = patchesOf(options, base, talosVersion);
-  const { config, history, warnings, incomplete } = applyPatches(base.config, patches, target);
+  const { config, history, warnings, incomplete } = options.translate
+    ? applyClassicPatches(base.config, patches, { ...target, contract: talosVersion })
+    : applyPatches(base.config, patches, target);
 
   const locate: Locate = (document, path) => history.locate(document, path) ?? base.locate?.(document, path);
   const verdict = judge(config, options, target, locate, base.isOpen === true || incomplete);

@@ -5,10 +5,12 @@ import { UnreadableFileError } from "../files/read";
 import { registerController } from "./controller";
 import { EXIT, UsageError } from "./exit";
 import { registerSimulate } from "./simulate";
+import { registerTranslate } from "./translate";
 
 /** Each adds one command, and loads what that command needs only when it runs. */
 const commands: ((program: Command) => void)[] = [
   // One line for each command.
+  registerTranslate,
   registerSimulate,
   registerController,
 ];

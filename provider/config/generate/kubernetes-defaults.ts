@@ -23,7 +23,7 @@ export const POD_SECURITY = {
 
 export const AUDIT_POLICY = { apiVersion: "audit.k8s.io/v1", kind: "Policy", rules: [{ level: "Metadata" }] };
 
-export function componentImages({ kubernetesVersion }: Settings) {
+export function componentImages({ kubernetesVersion }: Pick<Settings, "kubernetesVersion">) {
   const image = (repository: string) => `${repository}:v${kubernetesVersion.replace(/^v/, "")}`;
   return {
     kubelet: image("ghcr.io/siderolabs/kubelet"),

@@ -1,0 +1,34 @@
+import { type Config, type Document, documentKind, V1ALPHA1 } from "../document";
+import { checkTarget } from "../model";
+import { type Patch, type Patched, readPatches, startRun } from "../patch";
+import { ConfigError, formatPath, Problem } from "../problem";
+import { ClassicPatcher } from "./patcher";
+import { withoutValue } from "./paths";
+import { type Finding, settle } from "./settle";
+import { Translation, type TranslationTarget } from "./translation";
+
+export { ClassicPatcher, type TranslationTarget };
+
+/** Like `applyPatches`, but v1alpha1 settings become the documents that the contract has in their place. */
+export function applyClassicPatches(config: Config, patches: readonly Patch[], target: TranslationTarget): Patched {
+  checkTarget(target);
+  const run = startRun(target);
+  const patcher = new ClassicPatcher(config, target, run);
+  for (const step of readPatches(patches, run)) patcher.apply(step);
+  return patcher.finish();
+}
+
+/** Translates every section that the config's v1alpha1 document has. */
+export function translateConfig(config: Config, target: TranslationTarget): { config: Config; warnings: Problem[] } {
+  const [v1alpha1] = config;
+  if (!v1alpha1 || documentKind(v1alpha1) !== V1ALPHA1) return { config, warnings: [] };
+  const { sections } = new Translation(config, target);
+  const bare: Document = sections
+    .flatMap(({ fields }) => Object.values(fields))
+    .reduce((rest, path) => withoutValue(rest, path), v1alpha1);
+  const start = new Translation(config.with(0, bare), target);
+  const settled = settle(start.absorb(sections, start.view(), new Translation(config, target).view(), true));
+  const problemOf = ({ path, ...fields }: Finding) => new Problem({ ...fields, path: formatPath(path) || undefined });
+  if (settled.errors.length > 0) throw new ConfigError(settled.errors.map(problemOf));
+  return { config: settled.config, warnings: settled.warnings.map(problemOf) };
+}

@@ -1,0 +1,28 @@
+import { atLeast, type Version } from "../../version";
+import type { Section } from "../section";
+import { aggregatorCa, etcdEncryption, kubernetesCa, serviceAccount } from "./certificates";
+import { discovery, discoveryIdentity, kubePrism, nameAndEndpoint, network } from "./cluster";
+import { apiServer, controllerManager, coreDns, proxy, scheduler, talosApiAccess } from "./control-plane";
+import { hostname, kubeSpan, nameservers, nameserversAndHostDns, staticHosts, time } from "./host";
+import { kubelet, node } from "./kubelet";
+import { links } from "./links";
+import { externalManifests, inlineManifests, staticPods } from "./manifests";
+import { registryAccess, registryMirrors } from "./registries";
+import { disks, install, systemDiskEncryption } from "./storage";
+import { baseRuntimeSpec, environment, files, imageCache, kernelModules, sysctls, sysfs, udevRules } from "./system";
+
+/** In the order in which new documents are added. */
+const SECTIONS = [
+  [hostname, nameservers, nameserversAndHostDns, staticHosts, links, kubeSpan, time, registryMirrors, registryAccess],
+  [install, systemDiskEncryption, disks],
+  [environment, sysctls, sysfs, udevRules, kernelModules, baseRuntimeSpec, files, imageCache],
+  [discovery, discoveryIdentity, nameAndEndpoint, node, kubelet, network, kubernetesCa, kubePrism, staticPods],
+  [aggregatorCa, etcdEncryption, serviceAccount, apiServer, controllerManager, scheduler, proxy, coreDns],
+  [talosApiAccess, externalManifests, inlineManifests],
+].flat();
+
+/** The sections that have documents in this contract. */
+export function sectionsOf(contract: Version): Section[] {
+  const superseded = atLeast(contract, nameserversAndHostDns.since) ? nameservers : undefined;
+  return SECTIONS.filter((section) => atLeast(contract, section.since) && section !== superseded);
+}

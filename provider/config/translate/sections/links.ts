@@ -1,0 +1,178 @@
+import { createHash } from "node:crypto";
+import type { Mapping, Value } from "../../document";
+import type { Path } from "../../problem";
+import { isUnknown } from "../../unknown";
+import { dotted, type Lowering, type Machine, type Section } from "../section";
+import { linkMatch } from "../selectors";
+import { compact, type Fields, isSet, isTrue, known, listOf, mapOf, mapsOf, type Maybe, textOf } from "../values";
+import { addressing, hasWayOut } from "./addressing";
+
+/** No `lift`: a classic patch sees the interfaces of classic patches, and adds to links that documents describe. */
+export const links: Section = {
+  name: "machine.network.interfaces",
+  since: 12,
+  fields: { interfaces: dotted("machine.network.interfaces") },
+  kinds: [
+    "LinkAliasConfig",
+    "LinkConfig",
+    "BondConfig",
+    "BridgeConfig",
+    "WireguardConfig",
+    "DummyLinkConfig",
+    "VLANConfig",
+    "DHCPv4Config",
+    "DHCPv6Config",
+    "Layer2VIPConfig",
+    "HCloudVIPConfig",
+  ],
+  lower({ interfaces }, out, machine) {
+    const all = mapsOf(interfaces);
+    const used = all.filter((device) => !isTrue(device.ignore));
+    const named = all.flatMap((device, index) => {
+      const path = ["interfaces", index];
+      return used.includes(device) ? [{ device, path, name: linkName(device, path, out, machine) }] : [];
+    });
+    for (const link of named) lowerLink(link, named, out, machine);
+    if (!machine.listsEveryLink) out.rest = { interfaces: all.filter((device) => !used.includes(device)) };
+    if (all.length > 0) guardDefaultDhcp(used, out, machine);
+  },
+};
+
+interface Link {
+  readonly device: Mapping;
+  readonly path: Path;
+  readonly name: string;
+}
+
+/** v1alpha1 runs DHCP on each physical link that it does not mention. One link document ends that on all of them. */
+function guardDefaultDhcp(devices: readonly Mapping[], out: Lowering, machine: Machine): void {
+  const path = ["interfaces"];
+  const ends = "a link document ends the default DHCP on every link";
+  const fix = "list each link that needs DHCP, with dhcp: true";
+  const hardware = devices.filter((device) => !device.wireguard && !device.dummy && device.interface !== "lo");
+  const wayOut = hardware.some((device) => [device, ...mapsOf(device.vlans)].some(hasWayOut));
+  if (hardware.length === 0 || (!wayOut && !machine.listsEveryLink)) {
+    out.keep(path, `${ends}, and no link here has DHCP or a gateway`, fix);
+  } else if (!wayOut || !machine.listsEveryLink) {
+    out.warn(path, `${ends}, so links that are not listed here get no address`, fix);
+  }
+}
+
+function lowerLink(link: Link, all: readonly Link[], out: Lowering, machine: Machine): void {
+  const { device, path, name } = link;
+  const {
+    interface: _name,
+    deviceSelector,
+    ignore,
+    bond,
+    bridge,
+    bridgePort,
+    wireguard,
+    dummy,
+    vlans,
+    ...common
+  } = device;
+  const kinds: [string, Fields][] = [];
+  if (bond) kinds.push(["BondConfig", bondFields(mapOf(bond), [...path, "bond"], out, machine)]);
+  if (bridge) kinds.push(["BridgeConfig", bridgeFields(link, all, out)]);
+  if (wireguard) kinds.push(["WireguardConfig", mapOf(wireguard)]);
+  if (isTrue(dummy)) kinds.push(["DummyLinkConfig", {}]);
+
+  if (kinds.length > 1) out.keep(path, "no document describes a link of two kinds");
+  if (kinds.length > 0 && deviceSelector) out.keep(path, "only a physical link can be selected by its hardware");
+  if (all.find((other) => other.name === name) !== link) out.keep(path, "a link can have only one document");
+  const master = mapOf(bridgePort).master;
+  if (isSet(master) && !all.some((other) => other.device.bridge && other.name === master)) {
+    out.keep([...path, "bridgePort"], "only a bridge's own document can name its ports");
+  }
+
+  const [kind, fields] = kinds[0] ?? ["LinkConfig", {}];
+  addressing({ kind, name, fields }, common, path, out);
+  mapsOf(vlans).forEach(({ vlanId, ...vlan }, index) => {
+    const fields = { vlanID: vlanId, parent: name };
+    addressing({ kind: "VLANConfig", name: vlanName(name, vlanId), fields }, vlan, [...path, "vlans", index], out);
+  });
+}
+
+const sha256 = (text: string) => createHash("sha256").update(text).digest("hex");
+
+/** The name that Talos gives a v1alpha1 VLAN. A link's name holds 15 bytes, so a long parent is shortened. */
+function vlanName(parent: string, id: Maybe): string {
+  const fits = parent.length <= 10 || isUnknown(parent);
+  return `${fits ? parent : parent.slice(0, 4) + sha256(parent).slice(0, 6)}.${typeof id === "number" ? id : textOf(id)}`;
+}
+
+const SEVERAL = "this selector may match several links, and a LinkAliasConfig that does so names none of them";
+const NARROW = "select by a whole permanentAddr or busPath";
+
+function linkName(device: Mapping, path: Path, out: Lowering, machine: Machine): string {
+  if (!device.deviceSelector) return textOf(device.interface);
+  const [selector, at] = [mapOf(device.deviceSelector), [...path, "deviceSelector"]];
+  if (isSet(device.interface)) out.keep(at, "a link has a name or a selector, not both");
+  // A static address belongs to one link, so whoever gives one knows that one link matches.
+  const addressed = [device, ...mapsOf(device.vlans)].some((link) => isSet(link.addresses) || isSet(link.cidr));
+  if (!addressed && !namesOneLink(selector)) {
+    if (machine.listsEveryLink && linkMatch(selector) !== "true") out.warn(at, SEVERAL, NARROW);
+    else out.keep(at, SEVERAL, NARROW);
+  }
+  return alias(selector, at, out, machine);
+}
+
+function namesOneLink({ hardwareAddr, permanentAddr, busPath }: Mapping): boolean {
+  return [hardwareAddr, permanentAddr, busPath].some((value) => isSet(value) && !textOf(value).includes("*"));
+}
+
+/** The name comes from the selector, so that patches which are translated apart agree on it. */
+function alias(selector: Mapping, path: Path, out: Lowering, machine: Machine): string {
+  const { physical, driver, pciID, busPath, hardwareAddr, permanentAddr, ...others } = selector;
+  out.keepIfSet(path, others);
+  const match = linkMatch(selector);
+  if (known(physical) === false || (match === "true" && !physical)) out.keep(path, "only physical links get an alias");
+  const existing = machine.documents("LinkAliasConfig").find((document) => mapOf(document.selector).match === match);
+  const taken = textOf(existing?.name);
+  const name = taken && !taken.includes("%") ? taken : `net-${sha256(match).slice(0, 6)}`;
+  out.emit("LinkAliasConfig", { name, selector: { match } });
+  return name;
+}
+
+const BOND_RENAMES = new Map([
+  ["arpIPTarget", "arpIpTargets"],
+  ["resendIgmp", "resendIGMP"],
+  ["tlbDynamicLb", "tlbLogicalLb"],
+  ["peerNotifyDelay", "peerNotifDelay"],
+]);
+
+function bondFields(bond: Mapping, path: Path, out: Lowering, machine: Machine): Fields {
+  const { interfaces, deviceSelectors, mode, primary, adActorSystem, ...options } = bond;
+  out.keepIfSet(path, { primary, adActorSystem });
+  const selected = mapsOf(deviceSelectors).map((selector, index) => {
+    const at = [...path, "deviceSelectors", index];
+    if (isSet(interfaces)) out.keep(at, "a bond has names or selectors, not both");
+    if (!namesOneLink(selector)) out.keep(at, SEVERAL, NARROW);
+    // A bond gives its own address to its members, after which only their permanent ones tell them apart.
+    const { hardwareAddr, ...others } = selector;
+    return alias(
+      selector.permanentAddr ? selector : compact({ ...others, permanentAddr: hardwareAddr }),
+      at,
+      out,
+      machine,
+    );
+  });
+  return {
+    links: selected.length > 0 ? selected : interfaces,
+    bondMode: mode || "balance-rr",
+    ...Object.fromEntries(Object.entries(options).map(([key, value]) => [BOND_RENAMES.get(key) ?? key, value])),
+  };
+}
+
+function bridgeFields({ device, path, name }: Link, all: readonly Link[], out: Lowering): Fields {
+  const { interfaces, stp, vlan, ...others } = mapOf(device.bridge);
+  out.keepIfSet([...path, "bridge"], others);
+  const ports = all.filter((port) => mapOf(port.device.bridgePort).master === name).map((port) => port.name);
+  return {
+    links: [...new Set<Value>([...listOf(interfaces), ...ports])],
+    // v1alpha1 has it on by default, and the document off.
+    stp: { enabled: mapOf(stp).enabled ?? true },
+    vlan: compact({ filtering: mapOf(vlan).vlanFiltering }),
+  };
+}

@@ -1,0 +1,125 @@
+import { type Config, type Document, equalValues, type Mapping, type Target, valueAt } from "../document";
+import type { Version } from "../version";
+import { carry, carryFields } from "./carry";
+import { isWorker } from "./fixups";
+import { carryDocuments, lift, lower, type Lowered } from "./lower";
+import { readSettings, settingsIn, withoutValue, withSettings, withValue } from "./paths";
+import { dotted, hasDocuments, type Machine, type Section } from "./section";
+import { sectionsOf } from "./sections";
+import { isSet } from "./values";
+
+export interface TranslationTarget extends Target {
+  /** The config contract. It decides which settings have documents. */
+  readonly contract: Version;
+  /** Gives the image of a component for which neither the settings nor a document name one. Default: none. */
+  readonly kubernetesVersion?: string;
+}
+
+/** A section that a classic patch has changed. */
+export interface Changed {
+  /** All of it as v1alpha1 has it, including what documents cannot say. */
+  readonly settings: Mapping;
+  readonly lowered: Lowered;
+  readonly listsEveryLink: boolean;
+  /** What its documents said afterwards. Where they now say otherwise, a later patch has changed them. */
+  readonly lifted?: Mapping;
+}
+
+const NETWORK = dotted("machine.network");
+
+/**
+ * A config that classic patches and document patches change in turn. It starts with its v1alpha1 document.
+ *
+ * A classic patch is applied to a `view`, in which documents are lifted back into v1alpha1. `absorb` then lowers each
+ * changed section as it was before and after, and makes the difference in the real documents, so what only a document
+ * can say survives. Until `settle`, even a section that has to stay in v1alpha1 has documents for patches to change.
+ */
+export class Translation {
+  readonly machine: Machine;
+
+  constructor(
+    readonly config: Config,
+    readonly target: TranslationTarget,
+    readonly changed: ReadonlyMap<Section, Changed> = new Map(),
+  ) {
+    this.machine = {
+      controlPlane: !isWorker(this.v1alpha1),
+      listsEveryLink: false,
+      kubernetesVersion: target.kubernetesVersion,
+      documents: (kind) => config.filter((document) => document.kind === kind),
+    };
+  }
+
+  get v1alpha1(): Document {
+    return this.config[0] ?? {};
+  }
+
+  /** The sections that have documents on this machine. */
+  get sections(): readonly Section[] {
+    const all = sectionsOf(this.target.contract);
+    return this.machine.controlPlane ? all : all.filter((section) => !section.controlPlaneOnly);
+  }
+
+  /** After a patch of other documents. */
+  with(config: Config): Translation {
+    return new Translation(config, this.target, this.changed);
+  }
+
+  /** The v1alpha1 document with these sections in it, and what they use of others. */
+  view(sections: readonly Section[] = this.sections): Document {
+    const used = sections.flatMap(({ uses }) => Object.values(uses ?? {}));
+    const isUsed = ({ fields }: Section) =>
+      Object.values(fields).some((field) => used.some((path) => field.every((key, depth) => key === path[depth])));
+    const all = used.length > 0 ? new Set([...sections, ...this.sections.filter(isUsed)]) : sections;
+    let view = this.v1alpha1;
+    for (const section of all) view = withSettings(view, section.fields, this.settingsOf(section));
+    return view;
+  }
+
+  /** Takes over the change that a patch made to a view of these sections. */
+  absorb(sections: readonly Section[], before: Document, after: Document, listsEveryLink = false): Translation {
+    const touched = sections.filter((section) => !equalValues(settingsIn(before, section), settingsIn(after, section)));
+    let v1alpha1 = carry(before, after, this.v1alpha1) as Document;
+    let documents: Config = this.config.slice(1);
+    const states = touched.map((section) => {
+      const machine = {
+        ...this.machine,
+        controlPlane: !isWorker(after),
+        listsEveryLink: listsEveryLink || this.changed.get(section)?.listsEveryLink === true,
+      };
+      const lowered = lower(section, settingsIn(after, section), machine, this.target);
+      if (!lowered.undecided) {
+        documents = carryDocuments(section, this.documentsIn(before, section), lowered.documents, documents);
+      }
+      for (const path of Object.values(section.fields)) v1alpha1 = withoutValue(v1alpha1, path);
+      const settings = readSettings(after, section.fields);
+      return [section, { settings, lowered, listsEveryLink: machine.listsEveryLink }] as const;
+    });
+    // 1.12 generates it empty.
+    if (touched.length > 0 && valueAt(this.v1alpha1, NETWORK) && !valueAt(v1alpha1, NETWORK)) {
+      v1alpha1 = withValue(v1alpha1, NETWORK, {});
+    }
+    const { config, machine } = this.with([v1alpha1, ...documents]);
+    const changed = new Map(this.changed);
+    for (const [section, state] of states) changed.set(section, { ...state, lifted: lift(section, machine) });
+    return new Translation(config, this.target, changed);
+  }
+
+  private settingsOf(section: Section): Mapping {
+    const state = this.changed.get(section);
+    const lifted = lift(section, this.machine) ?? {};
+    const own = state?.settings ?? readSettings(this.v1alpha1, section.fields);
+    return state || isSet(own) ? carryFields(state?.lifted ?? {}, lifted, own) : lifted;
+  }
+
+  /** The part of the real documents that a view shows. */
+  private documentsIn(view: Document, section: Section): Config {
+    if (this.changed.has(section)) {
+      const lowered = lower(section, settingsIn(view, section), this.machine, this.target);
+      if (!lowered.undecided) return lowered.documents;
+    }
+    const lifted = hasDocuments(this.machine, section) ? lift(section, this.machine) : undefined;
+    if (!lifted) return [];
+    return lower(section, { ...lifted, ...readSettings(view, section.uses) }, this.machine, this.target).documents;
+  }
+}

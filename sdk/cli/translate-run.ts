@@ -1,0 +1,40 @@
+import { ConfigError } from "../../provider/config/problem";
+import { type RewriteOptions, rewritePatch } from "../../provider/config/translate/rewrite";
+import { tryParseVersion } from "../../provider/config/version";
+import { decodeText } from "../../provider/config/yaml";
+import { readBytes } from "../files/read";
+import { replaceFile } from "../files/replace";
+import { UsageError } from "./exit";
+
+export interface TranslateFlags extends Omit<RewriteOptions, "after"> {
+  readonly after?: readonly string[];
+  readonly out?: string;
+  readonly inPlace?: boolean;
+  readonly json?: boolean;
+}
+
+const readPatch = (name: string) => ({ name, patch: decodeText(readBytes(name), name) });
+
+export function translateFile(file: string, { after = [], out, inPlace, json, ...options }: TranslateFlags): void {
+  for (const [flag, version] of [
+    ["--talos-version", options.talosVersion],
+    ["--os-version", options.osVersion],
+  ]) {
+    if (version !== undefined && !tryParseVersion(version)) {
+      throw new UsageError(`${flag} must be a version such as v1.14, not ${JSON.stringify(version)}`);
+    }
+  }
+  const input = readPatch(file);
+  const { text, warnings, isGuess } = rewritePatch(input, { ...options, after: after.map(readPatch) });
+  for (const warning of warnings) console.error(`warning: ${String(warning)}`);
+  if (inPlace && isGuess) {
+    const message = "is left as it is, since its translation rests on an assumption";
+    throw new ConfigError([{ source: { name: file }, message, fix: "give what the warnings ask for" }]);
+  }
+
+  const patch = text ?? input.patch;
+  if (out !== undefined) replaceFile(out, patch, file);
+  else if (inPlace && text !== undefined) replaceFile(file, text, file);
+  if (json) console.log(JSON.stringify({ patch, changed: text !== undefined, warnings }, null, 2));
+  else if (out === undefined && !inPlace) process.stdout.write(patch);
+}
