@@ -1,11 +1,10 @@
 import { ConfigError, formatPath, type Path, Problem } from "../config/problem";
-import { isPrefix } from "../config/recipes/addresses";
 import { anything, conform, integer, listOf, object, oneOf, text, textThat } from "../config/recipes/shape";
 import { hasUnknown, isUnknown } from "../config/unknown";
 import { nodeAt, readYaml } from "../config/yaml";
 import { messageOf } from "../kubernetes/error";
 import { checkCloudConfig, type CloudConfig, type Findings } from "./cloud-config";
-import { parseRanges, type Range } from "./decisions/ip";
+import { parseRange, parseRanges, type Range } from "./decisions/ip";
 import { clusterPools, type MaskSizes } from "./decisions/pools";
 import { chooseControllers, type ControllerName } from "./names";
 
@@ -46,7 +45,7 @@ export interface SettingsContext {
 }
 
 const DEFAULT_CONTROLLERS = ["cloud-node", "node-csr-approval"];
-const CIDRS = listOf(textThat(isPrefix, "a CIDR, such as 10.244.0.0/16"));
+const CIDRS = listOf(textThat((cidr) => parseRange(cidr) !== undefined, "a CIDR, such as 10.244.0.0/16"));
 const IPAM_FIELDS = {
   cidrAllocatorType: oneOf("RangeAllocator", "CloudAllocator"),
   clusterCidr: CIDRS,

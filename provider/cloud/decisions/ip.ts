@@ -1,5 +1,5 @@
 import ipaddr from "ipaddr.js";
-import { isAddress, isPrefix } from "../../config/recipes/addresses";
+import { formatAddress, parseAddress, parsePrefix } from "../../config/model/formats";
 import { type Node, PROVIDED_IP_ANNOTATION } from "../../kubernetes/objects";
 
 export type Family = 4 | 6;
@@ -14,19 +14,18 @@ export interface Range {
 
 export const BITS = { 4: 32, 6: 128 } as const;
 
-/** As Go writes it, and so Kubernetes. Undefined for text that is no address. */
+/** One spelling for each address, an IPv4 address that is mapped to IPv6 included. Undefined for other text. */
 export function canonicalIp(text: string): string | undefined {
-  return isAddress(text) ? ipaddr.process(text).toString() : undefined;
+  const address = parseAddress(text);
+  return address && formatAddress({ bytes: address.bytes }).replace(/^::ffff:(?=\d+\.)/, "");
 }
 
 export const familyOf = (address: string): Family => (address.includes(":") ? 6 : 4);
 
 /** The network around `192.0.2.7/24`. Undefined for text that is no CIDR. */
 export function parseRange(text: string): Range | undefined {
-  if (!isPrefix(text)) return undefined;
-  const [address, prefix] = ipaddr.parseCIDR(text);
-  const number = address.toByteArray().reduce((sum, byte) => (sum << 8n) | BigInt(byte), 0n);
-  return rangeAround(familyOf(text), number, prefix);
+  const prefix = parsePrefix(text);
+  return prefix && rangeAround(familyOf(text), BigInt(`0x${Buffer.from(prefix.bytes).toString("hex")}`), prefix.bits);
 }
 
 export function parseRanges(texts: readonly string[]): Range[] {
@@ -40,7 +39,7 @@ export function rangeAround(family: Family, address: bigint, prefix: number): Ra
 
 export function formatIp(family: Family, address: bigint): string {
   const bytes = Buffer.from(address.toString(16).padStart(BITS[family] / 4, "0"), "hex");
-  return ipaddr.fromByteArray([...bytes]).toString();
+  return formatAddress({ bytes: [...bytes] });
 }
 
 export const formatRange = ({ family, first, prefix }: Range): string => `${formatIp(family, first)}/${prefix}`;
