@@ -1,0 +1,84 @@
+// What the control planes say of etcd.
+import { type EtcdMember, isRefusal, parseAddress, type Service, type TalosClient } from "../../api";
+import { label, type Peer } from "../access";
+import { ifAnswered, NotYet, type Operation } from "../operation";
+
+export interface EtcdView {
+  readonly peer: Peer;
+  readonly client: TalosClient;
+  /** Whether the machine answered, as a configured one of this cluster. */
+  readonly answers: boolean;
+  readonly service?: Service;
+  /** Known once its etcd has started. */
+  readonly id?: bigint;
+}
+
+/** One silent machine must not hold up the questions to the others. */
+export const BRIEFLY = { timeoutMs: 5000 };
+
+export function survey(operation: Operation, peers: readonly Peer[]): Promise<EtcdView[]> {
+  return Promise.all(
+    peers.map(async (peer) => {
+      const client = operation.connect(peer);
+      const services = await ifAnswered(client.services(BRIEFLY));
+      const id = services && (await ifAnswered(client.etcdMemberId(BRIEFLY)));
+      return { peer, client, answers: !!services, service: services?.find(({ id }) => id === "etcd"), id };
+    }),
+  );
+}
+
+export const isRunning = ({ service }: EtcdView) => service?.state === "Running";
+export const isHealthy = (view: EtcdView) => isRunning(view) && view.service?.healthy === true;
+
+export async function hasEtcd(operation: Operation, peers: readonly Peer[]): Promise<boolean> {
+  return (await survey(operation, peers)).some((view) => isRunning(view) || view.id !== undefined);
+}
+
+/** The members, and the client that listed them. It takes a leader, so an answer also proves quorum. */
+export async function listMembers(views: readonly EtcdView[]): Promise<{ members: EtcdMember[]; client: TalosClient }> {
+  for (const { client } of views.filter(isRunning)) {
+    const members = await ifAnswered(client.etcdMembers(BRIEFLY));
+    if (members) return { members, client };
+  }
+  throw new NotYet(`etcd has no quorum: ${describeUnhealthy(views) || "no member has a leader"}`);
+}
+
+export function describeUnhealthy(views: readonly EtcdView[]): string {
+  const describe = ({ peer, answers, service }: EtcdView) =>
+    `${label(peer)}${answers ? `: ${describeService("etcd", service)}` : " does not answer"}`;
+  return views
+    .filter((view) => !isHealthy(view))
+    .map(describe)
+    .join("; ");
+}
+
+export function describeService(id: string, service: Service | undefined): string {
+  if (!service) return `service ${id} has not started`;
+  return `service ${id} is ${service.state === "Running" ? "not healthy" : service.state}: ${service.lastMessage}`;
+}
+
+/** The members that none of these machines owns up to. */
+export function unaccounted(members: readonly EtcdMember[], views: readonly EtcdView[]): EtcdMember[] {
+  return members.filter((member) => !views.some(({ id }) => id === member.id));
+}
+
+/** Whether the member is this machine's, by its name or else by a host that none of `others` has. */
+export function belongsTo(
+  member: EtcdMember,
+  machine: { node: string; hostname?: string },
+  others: readonly Peer[],
+): boolean {
+  if (member.hostname === machine.hostname) return true;
+  const hostOf = ({ node }: { node: string }) => parseAddress(node).host;
+  const host = hostOf(machine);
+  const peerHosts = member.peerUrls.map((url) => URL.parse(url)?.hostname.replace(/^\[|\]$/g, ""));
+  return peerHosts.includes(host) && !others.some((other) => hostOf(other) === host);
+}
+
+export async function removeMember(client: TalosClient, { id }: EtcdMember): Promise<void> {
+  try {
+    await client.etcdRemoveMember(id);
+  } catch (error) {
+    if (!isRefusal(error, "NOT_FOUND")) throw error;
+  }
+}

@@ -1,0 +1,117 @@
+// What a preview says of one machine, from its old and new inputs alone.
+import { ConfigError } from "../../config/problem";
+import { forecastReboot } from "../../config/reboot";
+import { readView } from "../../config/redact";
+import { hasUnknown, isUnknown } from "../../config/unknown";
+import { NEWEST_TALOS, tryParseVersion } from "../../config/version";
+import type { Checked, Report } from "../lifecycle";
+import { describeChanges } from "./changes";
+import { asksForUpgrade, isOlder } from "./installer";
+import { changesNetwork, type Plan, planChange } from "./plan";
+import { accessOf, isReplaced, type MachineInputs } from "./state";
+
+export function previewMachine(olds: MachineInputs | undefined, news: MachineInputs): Checked<MachineInputs> {
+  const changes = describeChanges(olds, news);
+  if (!olds) return { report: changes };
+  if (isReplaced(olds, news)) return { report: merge(changes, describeReplacement(olds, news)) };
+  if (olds.controlPlane && news.controlPlane === false) {
+    const message = "a control plane cannot become a worker in place: its etcd member would be left behind";
+    throw new ConfigError([{ message, fix: "remove the node, then add it again as a worker" }]);
+  }
+  const upgrade = describeUpgrade(olds, news);
+  const { report, awaitingBoot } = describeApply(olds, news);
+  return {
+    inputs: { ...news, awaitingBoot: upgrade.upgrades ? undefined : awaitingBoot },
+    report: merge(changes, describeMove(olds, news), report, upgrade, describeNewSecrets(olds, news)),
+  };
+}
+
+function merge(...reports: Report[]): Report {
+  return reports.reduce((all, report) => ({
+    ...all,
+    ...report,
+    notes: [...(all.notes ?? []), ...(report.notes ?? [])],
+    warnings: [...(all.warnings ?? []), ...(report.warnings ?? [])],
+  }));
+}
+
+function describeReplacement(olds: MachineInputs, news: MachineInputs): Report {
+  const why = isUnknown(news.machineId) ? "may be a new machine: its machineId is unknown" : "is a new machine";
+  const resets = olds.cluster && olds.onDestroy === "reset" && news.onDestroy === "reset";
+  return {
+    notes: [`${why}, and gets the whole config${resets ? "; the old machine is reset if it still answers" : ""}`],
+  };
+}
+
+function describeMove(olds: MachineInputs, news: MachineInputs): Report {
+  return olds.node === news.node && olds.endpoint === news.endpoint ? {} : { notes: ["is reached at a new address"] };
+}
+
+function describeNewSecrets(olds: MachineInputs, news: MachineInputs): Report {
+  if (olds.access === news.access) return {};
+  if (!isUnknown(news.access) && accessOf(olds).ca.crt === accessOf(news).ca.crt) return {};
+  const warning =
+    "is given other secrets than it was configured with, so `up` will fail unless the machine already trusts them. " +
+    "If the ClusterSecrets was renamed, give it an alias";
+  return { warnings: [warning] };
+}
+
+function describeApply(olds: MachineInputs, news: MachineInputs): { report: Report; awaitingBoot?: readonly string[] } {
+  const samePolicy = olds.mode === news.mode && olds.onReboot === news.onReboot;
+  if (olds.digest === news.digest && (samePolicy || !olds.awaitingBoot)) {
+    return { report: {}, awaitingBoot: olds.awaitingBoot };
+  }
+  const [before, after] = [readView(olds.view), readView(news.view)];
+  const running = tryParseVersion(olds.installer.explicit ? olds.installer.version : undefined);
+  const forecast = forecastReboot(before, after, running ?? tryParseVersion(olds.osVersion) ?? NEWEST_TALOS);
+  const reboot = [...new Set([...(olds.awaitingBoot ?? []), ...forecast.reboot])];
+  let plan: Plan;
+  try {
+    plan = planChange(news, { ...forecast, reboot }, changesNetwork(before, after));
+  } catch (error) {
+    // An unknown value may turn out to be the old one. `up` checks again.
+    if (error instanceof ConfigError && isUnknown(news.digest))
+      return { report: { warnings: [`may fail: ${error.message}`] } };
+    throw error;
+  }
+  const waiting = forecast.waitsForBoot.map((field) => `has a change that waits for a boot: ${field}`);
+  const report = { notes: [...waiting, ...describePlan(plan, news)], reboots: plan.action === "reboot" };
+  return { report, awaitingBoot: plan.action === "stage" ? plan.fields : undefined };
+}
+
+function describePlan({ action, fields }: Plan, { tryTimeout }: MachineInputs): string[] {
+  const cause = fields.length > 0 ? ` for ${fields.join(", ")}` : "";
+  if (action === "reboot") return [`will reboot${cause}`];
+  if (action === "stage") return [`will have the config staged${cause}: it is pending until the next boot`];
+  return action === "try" ? [`will try the change, and roll it back after ${tryTimeout}s if it is cut off`] : [];
+}
+
+function describeUpgrade({ installer: from }: MachineInputs, { installer: to, onReboot }: MachineInputs): Report {
+  if (hasUnknown(to)) return to.explicit ? { notes: ["may be upgraded: its installer image is unknown"] } : {};
+  if (!asksForUpgrade(from, to)) return {};
+  if (!from.explicit) {
+    return {
+      notes: [`will be upgraded to ${to.version ?? "the new image"}, unless it runs that already`],
+      reboots: true,
+      upgrades: true,
+    };
+  }
+  const newRelease = to.version !== undefined && from.version !== to.version;
+  // A refresh records the release that the machine runs, beside the image that the program had asked for.
+  const caughtUp =
+    !newRelease && to.version !== undefined && from.image.endsWith(to.version) !== to.image.endsWith(to.version);
+  if (caughtUp) return { notes: [`already runs Talos ${to.version}`] };
+  if (onReboot === "fail") {
+    throw new ConfigError([
+      { message: 'an upgrade needs a reboot, but onReboot is "fail"', fix: 'set onReboot to "reboot"' },
+    ]);
+  }
+  if (!newRelease)
+    return { notes: ["will be upgraded to the new installer image, and reboot"], reboots: true, upgrades: true };
+  const jump = `${from.version ? `from Talos ${from.version} ` : ""}to ${to.version}, and reboot`;
+  const words =
+    from.version && isOlder(to.version, from.version)
+      ? { warnings: [`will be downgraded ${jump}`] }
+      : { notes: [`will be upgraded ${jump}`] };
+  return { ...words, reboots: true, upgrades: true };
+}

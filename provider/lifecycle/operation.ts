@@ -1,0 +1,147 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Credentials, issueCredentials, TalosClient, TalosError, type Target } from "../api";
+import { printable } from "../config/diff";
+import type { Config } from "../config/document";
+import { Secrecy } from "../config/redact";
+import { isTransient, messageOf } from "../kubernetes/error";
+import { decodeKeyPair } from "../pki";
+import type { Access } from "./access";
+
+/** Thrown inside `until`: what is still in the way. */
+export class NotYet extends Error {}
+
+/** Thrown by `until` at its deadline. */
+export class TimedOut extends Error {}
+
+/** In seconds. A refresh asks each machine once, and does not wait for one that is down. */
+export const REFRESH_TIMEOUT = 10;
+
+const CALL_TIMEOUT_MS = 30_000;
+const PROGRESS_INTERVAL_MS = 30_000;
+/** How long a wrong certificate may last: a node that is booting issues its own anew as it gains addresses. */
+const CERTIFICATE_GRACE_MS = 10_000;
+
+/** One create, update, refresh or delete: its connections, its waits, and all that it says. */
+export class Operation {
+  private readonly clients = new Map<string, TalosClient>();
+  private readonly resources: { close(): void }[] = [];
+  readonly hashKey: string;
+  readonly secrecy: Secrecy;
+  private readonly hidden: Secrecy;
+  private readonly quotable: Config[] = [];
+
+  private constructor(
+    access: Access,
+    private readonly credentials: Credentials,
+    readonly timeoutMs: number,
+  ) {
+    this.hashKey = access.hashKey;
+    this.secrecy = Secrecy.fromStored(access.secrecy);
+    this.hidden = Secrecy.of(access.hidden.map((value) => ({ path: ["node"], value })));
+  }
+
+  /** `timeout` limits each wait, in seconds. No secret leaves in an error. */
+  static async run<T>(access: Access, timeout: number, work: (operation: Operation) => Promise<T>): Promise<T> {
+    const operation = new Operation(access, await issueCredentials(decodeKeyPair(access.ca)), timeout * 1000);
+    try {
+      return await work(operation);
+    } catch (error) {
+      throw new Error(operation.scrub(messageOf(error)));
+    } finally {
+      for (const resource of operation.resources) resource.close();
+    }
+  }
+
+  /** Talos may quote this config in its replies. */
+  protect(config: Config): void {
+    this.quotable.push(config);
+  }
+
+  private scrub(text: string): string {
+    const all = [this.hidden, this.secrecy, ...this.quotable.map((config) => this.secrecy.including(config))];
+    return all.reduce((scrubbed, secrecy) => secrecy.scrub(scrubbed), text).replace(/.+/g, printable);
+  }
+
+  /** Closes `resource` when the operation ends. */
+  own<T extends { close(): void }>(resource: T): T {
+    this.resources.push(resource);
+    return resource;
+  }
+
+  /** A mutual TLS client, which outlives the machine's reboots. */
+  connect({ node, endpoint }: Target): TalosClient {
+    const key = `${node} ${endpoint}`;
+    const client =
+      this.clients.get(key) ?? this.own(TalosClient.connect({ node, endpoint }, this.credentials, this.callOptions));
+    this.clients.set(key, client);
+    return client;
+  }
+
+  /** Ends the Talos connections, so that `connect` dials anew. */
+  disconnect(): void {
+    for (const client of this.clients.values()) client.close();
+    this.clients.clear();
+  }
+
+  get callOptions() {
+    return { timeoutMs: Math.min(this.timeoutMs, CALL_TIMEOUT_MS) };
+  }
+
+  warn(message: string): void {
+    this.say(`warning: ${message}`);
+  }
+
+  /** A dynamic provider has no channel to the engine but its output, which Pulumi shows under the stack. */
+  say(message: string): void {
+    process.stderr.write(`${this.scrub(message)}\n`);
+  }
+
+  /**
+   * Repeats `attempt` while it throws `NotYet`, or an error that time may mend. `goal` completes "waiting for",
+   * and names the machine.
+   */
+  async until<T>(goal: string, attempt: () => Promise<T>, timeoutMs = this.timeoutMs): Promise<T> {
+    const start = performance.now();
+    let [reported, lastMendable] = [0, 0];
+    for (let delay = 50; ; delay = Math.min(delay * 1.5, 2000)) {
+      const before = performance.now() - start;
+      try {
+        return await attempt();
+      } catch (error) {
+        const waited = performance.now() - start;
+        if (!isWrongCertificate(error)) lastMendable = waited;
+        if (!mayMend(error) || before - lastMendable > CERTIFICATE_GRACE_MS) throw error;
+        const status = `${Math.round(waited / 1000)}s waiting for ${goal}: ${messageOf(error)}`;
+        if (waited >= timeoutMs) throw new TimedOut(`timed out after ${status}`, { cause: error });
+        if (waited - reported >= PROGRESS_INTERVAL_MS) {
+          reported = waited;
+          this.say(status);
+        }
+        await sleep(Math.min(delay, timeoutMs - waited));
+      }
+    }
+  }
+}
+
+function isWrongCertificate(error: unknown): boolean {
+  // Through an endpoint, a node that is still in maintenance mode looks like another cluster's.
+  return (
+    error instanceof TalosError && (error.kind === "name-mismatch" || (error.kind === "other-ca" && !error.endpoint))
+  );
+}
+
+function mayMend(error: unknown): boolean {
+  if (!(error instanceof TalosError)) return error instanceof NotYet || isTransient(error);
+  if (error.kind === "refused") return !["INVALID_ARGUMENT", "PERMISSION_DENIED", "UNIMPLEMENTED"].includes(error.code);
+  return error.kind !== "fingerprint-mismatch" && error.kind !== "closed";
+}
+
+/** The answer, or undefined when the machine gives none. */
+export async function ifAnswered<T>(call: Promise<T>): Promise<T | undefined> {
+  try {
+    return await call;
+  } catch (error) {
+    if (error instanceof TalosError) return undefined;
+    throw error;
+  }
+}
