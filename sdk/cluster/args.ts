@@ -1,0 +1,47 @@
+import type * as pulumi from "@pulumi/pulumi";
+import type { MachineType } from "../../provider/config/options";
+import type { Inventory, InventoryNode, Layer } from "../../provider/inventory";
+import type { HealthLevel } from "../../provider/lifecycle/access";
+import type { DeepInput, Duration, InputsOf, NodeAddress } from "../inputs/types";
+import type { PatchInput } from "../patches";
+import type { SecretsInput } from "../resources/cluster-secrets";
+import type { MachinePolicyArgs } from "../resources/config-apply";
+
+/** A layer of the inventory. Any value at any depth may be an Output. */
+export interface LayerArgs extends InputsOf<Omit<Layer, "patches">> {
+  /** Applied under Talos's own rules once the layers are merged, after the patches of earlier layers. */
+  readonly patches?: pulumi.Input<readonly PatchInput[]>;
+}
+
+export interface NodeArgs extends LayerArgs, InputsOf<Omit<InventoryNode, keyof Layer | "type">> {
+  /** Not an Output, since it decides which resources there are. Default: `worker`. */
+  readonly type?: MachineType;
+}
+
+/** An inventory, and how to roll it out. */
+export interface ClusterArgs
+  extends InputsOf<Omit<Inventory, "base" | "controlplane" | "worker" | "classes" | "nodes">>, MachinePolicyArgs {
+  /** For every node. */
+  readonly base?: LayerArgs;
+  /** For nodes of type `controlplane` or `init`. */
+  readonly controlplane?: LayerArgs;
+  /** For nodes of type `worker`. */
+  readonly worker?: LayerArgs;
+  /** For the nodes that name them. */
+  readonly classes?: Readonly<Record<string, LayerArgs>>;
+  readonly nodes: Readonly<Record<string, NodeArgs>>;
+
+  /** Default: the cluster makes its own. */
+  readonly secrets?: SecretsInput;
+  /** What must be well after each node's change, and at the end. Default: `kubernetes-api`, which needs no CNI. */
+  readonly health?: pulumi.Input<HealthLevel>;
+  /** How many workers change at once. Default: 1. */
+  readonly workerBatchSize?: pulumi.Input<number>;
+  /**
+   * How long a node that changed without a reboot must stay healthy before the roll goes on. Default: `"1s"`, and
+   * `"30s"` for a control plane at the two Kubernetes levels, whose pods restart that much later.
+   */
+  readonly settle?: pulumi.Input<Duration>;
+  /** For an inventory of workers alone: the control planes, which another stack manages. */
+  readonly externalControlPlanes?: DeepInput<readonly NodeAddress[]>;
+}

@@ -1,0 +1,77 @@
+// From a resource's arguments to plain values, with their secrets known.
+import * as pulumi from "@pulumi/pulumi";
+import { type Config, isMapping } from "../../provider/config/document";
+import { memoize } from "../../provider/config/memoize";
+import { ConfigError } from "../../provider/config/problem";
+import { hashKeyOf, Secrecy } from "../../provider/config/redact";
+import { type SecretsBundle, unknownSecrets } from "../../provider/config/secrets";
+import { isUnknown } from "../../provider/config/unknown";
+import { NEWEST_TALOS, tryParseVersion } from "../../provider/config/version";
+import type { Access } from "../../provider/lifecycle/access";
+import { parseSecrets } from "../../provider/pki";
+import { resolve, type Resolved } from "../inputs/resolve";
+import { secretsAmong } from "./resource";
+
+export interface Given extends Omit<Resolved<unknown>, "value"> {
+  /** The arguments but for `secrets`. */
+  readonly values: Readonly<Record<string, unknown>>;
+  /** All unknown in a first preview. */
+  readonly bundle?: SecretsBundle;
+  readonly secrecy: Secrecy;
+  readonly dependsOn: readonly pulumi.Resource[];
+}
+
+const parseBundle = memoize((text) => parseSecrets(text));
+
+/** `inherited` are secrets from elsewhere that may turn up in this resource's messages. */
+export async function resolveArguments(args: unknown, inherited: Given["secrets"] = []): Promise<Given> {
+  if (!isMapping(args) || pulumi.Output.isInstance(args)) {
+    throw new ConfigError([{ message: "the arguments must be an object", fix: "put Outputs in its fields" }]);
+  }
+  const source: unknown = args.secrets;
+  const text = pulumi.Resource.isInstance(source) ? (source as { text?: unknown }).text : source;
+  const resolved = await resolve<Record<string, unknown>>({ ...args, secrets: text });
+  const { secrets: bundleText, ...values } = resolved.value;
+  const bundle = source === undefined ? undefined : bundleOf(bundleText, values.talosVersion);
+  const secrets = [...inherited, ...resolved.secrets.filter(({ path }) => path[0] !== "secrets")];
+  const secrecy = Secrecy.of(bundle ? [...secrets, { path: ["secrets"], value: bundle }] : secrets);
+  const { dependencies } = resolved;
+  return { values, bundle, secrets, secrecy, dependencies, dependsOn: dependencies.map(({ resource }) => resource) };
+}
+
+function bundleOf(text: unknown, talosVersion: unknown): SecretsBundle {
+  if (isUnknown(text)) return unknownSecrets(tryParseVersion(talosVersion) ?? NEWEST_TALOS);
+  if (typeof text === "string") return parseBundle(text);
+  throw new ConfigError([{ path: "secrets", message: "must be a ClusterSecrets, or the text of one" }]);
+}
+
+/** Builds on the arguments. No secret leaves in an error. */
+export async function prepare<T>(given: Given | Promise<Given>, build: (given: Given) => T | Promise<T>): Promise<T> {
+  const resolved = await given;
+  try {
+    return await build(resolved);
+  } catch (error) {
+    throw resolved.secrecy.scrubError(error);
+  }
+}
+
+export function requireBundle({ bundle }: Given): SecretsBundle {
+  if (bundle) return bundle;
+  throw new ConfigError([{ path: "secrets", message: "is required", fix: "give the cluster's ClusterSecrets" }]);
+}
+
+/** For one run, so it may know all of the program's secrets. */
+export function accessFor(given: Given): Access {
+  return storedAccessFor(
+    given,
+    [],
+    given.secrets.map(({ value }) => value),
+  );
+}
+
+/** For the state: it knows the secrets in `config`, and those among the texts in `others`. */
+export function storedAccessFor(given: Given, config: Config, others: unknown): Access {
+  const bundle = requireBundle(given);
+  const hidden = [...new Set(secretsAmong(others, given.secrecy))];
+  return { ca: bundle.certs.os, hashKey: hashKeyOf(bundle), secrecy: given.secrecy.toStored(config), hidden };
+}

@@ -1,0 +1,76 @@
+// Rendering a machine config for a MachineConfiguration.
+import { type Config, findDocument, valueAt } from "../../provider/config/document";
+import { stockInstaller } from "../../provider/config/generate/settings";
+import type { RenderOptions } from "../../provider/config/options";
+import { ConfigError } from "../../provider/config/problem";
+import { hashKeyOf, viewOf } from "../../provider/config/redact";
+import { render } from "../../provider/config/render";
+import { hasUnknown, isUnknown, UNKNOWN } from "../../provider/config/unknown";
+import { formatVersion, tryParseVersion } from "../../provider/config/version";
+import { digestOf } from "../../provider/lifecycle/machine/digest";
+import { releaseOfImage } from "../../provider/lifecycle/machine/installer";
+import type { Installer } from "../../provider/lifecycle/machine/state";
+import type { MachineConfigurationInputs } from "../../provider/lifecycle/resources/machine-configuration";
+import type { Given } from "./arguments";
+import type { Shape } from "./resource";
+
+export const CONFIGURATION: Shape<MachineConfigurationInputs> = {
+  kind: "MachineConfiguration",
+  inputs: { view: "plain", digest: "plain" },
+};
+
+export interface Configuration extends MachineConfigurationInputs {
+  readonly config: Config;
+  readonly text: string;
+  readonly warnings: readonly string[];
+  readonly osVersion: string;
+  readonly installer: Installer;
+}
+
+export function configure(options: Omit<RenderOptions, "secrets">, { bundle, secrecy }: Given): Configuration {
+  const rendered = render({ ...options, secrets: bundle });
+  const { config, text } = rendered;
+  const hashKey = bundle ? hashKeyOf(bundle) : hashKeyOfData(config);
+  const osVersion = options.osVersion ?? options.talosVersion;
+  const installer = installerOf(rendered, options);
+  const warnings = rendered.warnings.map((problem) => String(secrecy.scrubProblem(problem)));
+  const pinned = tryParseVersion(options.osVersion);
+  if (pinned?.patch !== undefined && installer.version !== formatVersion(pinned) && !hasUnknown(installer)) {
+    const conflict = `the installer image is of Talos ${installer.version}, which overrides osVersion ${osVersion} on the machine`;
+    warnings.push(secrecy.scrub(conflict));
+  }
+  const digest = isUnknown(text) || isUnknown(hashKey) ? UNKNOWN : digestOf(config, hashKey);
+  return { config, text, warnings, osVersion, installer, digest, view: viewOf(config, { secrecy, hashKey }) };
+}
+
+/** Without a bundle, the masks are keyed by the tokens in the user's own config. */
+function hashKeyOfData(config: Config): string {
+  const tokens = [valueAt(config[0], ["machine", "token"]), valueAt(config[0], ["cluster", "token"])];
+  if (hasUnknown([valueAt(config[0], ["machine"]) === UNKNOWN && UNKNOWN, tokens])) return UNKNOWN;
+  if (tokens.some(Boolean)) return JSON.stringify(tokens);
+  throw new ConfigError([{ path: "secrets", message: "is required for `data` that has no machine.token" }]);
+}
+
+function installerOf(
+  { config, history }: ReturnType<typeof render>,
+  options: Omit<RenderOptions, "secrets">,
+): Installer {
+  const [id, path] = findDocument(config, "UnattendedInstallConfig")
+    ? ["UnattendedInstallConfig", ["installer", "image"]]
+    : ["v1alpha1", ["machine", "install", "image"]];
+  const written = valueAt(findDocument(config, id), path);
+  const os = tryParseVersion(options.osVersion ?? options.talosVersion);
+  if (!os) return { image: UNKNOWN, version: UNKNOWN, explicit: true };
+
+  const pinned = options.osVersion !== undefined && os.patch !== undefined ? formatVersion(os) : undefined;
+  const stock = stockInstaller(os);
+  // Without an install disk, a 1.14 config has no place for the image.
+  const image = (typeof written === "string" && written) || options.installImage || stock;
+  const chosen =
+    image !== stock || Boolean(options.installImage) || (written === image && history.locate(id, path) !== undefined);
+  return {
+    image,
+    version: isUnknown(image) ? UNKNOWN : (releaseOfImage(image) ?? pinned),
+    explicit: chosen || pinned !== undefined,
+  };
+}

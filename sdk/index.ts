@@ -1,0 +1,19 @@
+export type { ClusterArgs, LayerArgs, NodeArgs } from "./cluster/args";
+export { Cluster } from "./cluster/cluster";
+export { Bootstrap, type BootstrapArgs } from "./resources/bootstrap";
+export { ClusterSecrets, type ClusterSecretsArgs, type SecretsInput } from "./resources/cluster-secrets";
+export { ConfigApply, type ConfigApplyArgs, type MachinePolicyArgs } from "./resources/config-apply";
+export { Health, type HealthArgs } from "./resources/health";
+export { ImageSchematic, type ImageSchematicArgs } from "./resources/image-schematic";
+export { Kubeconfig, type KubeconfigArgs } from "./resources/kubeconfig";
+export { MachineConfiguration, type MachineConfigurationArgs } from "./resources/machine-configuration";
+export { Talosconfig, type TalosconfigArgs, type TalosRole } from "./resources/talosconfig";
+
+export type { HealthLevel } from "../provider/lifecycle/access";
+export type { DeepInput, Duration, NodeAddress } from "./inputs/types";
+export { type PatchInput, recipes } from "./patches";
+
+export { patchFile } from "./files/patch-file";
+export { ConfigError } from "../provider/config/problem";
+export type * from "../provider/config/model/documents";
+export type { Inventory, InventoryNode, Layer, SchematicOptions } from "../provider/inventory";

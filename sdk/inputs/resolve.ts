@@ -1,0 +1,78 @@
+// The one place that looks inside an Output. `apply` never runs on an unknown value and hides which part of an
+// object is secret, so a first preview and the masking both need the fields that Pulumi's types leave out.
+import * as pulumi from "@pulumi/pulumi";
+import { setOwn } from "../../provider/config/document";
+import type { Path } from "../../provider/config/problem";
+import { UNKNOWN } from "../../provider/config/unknown";
+
+interface OutputInternals {
+  readonly isKnown: Promise<boolean>;
+  readonly isSecret: Promise<boolean>;
+  promise(withUnknowns: boolean): Promise<unknown>;
+  allResources(): Promise<Set<pulumi.Resource>>;
+}
+
+export interface Resolved<T> {
+  /** Plain data, with `UNKNOWN` for each value that the preview lacks. */
+  readonly value: T;
+  /** The parts that were Pulumi secrets. */
+  readonly secrets: readonly { readonly path: Path; readonly value: unknown }[];
+  readonly dependencies: readonly { readonly path: Path; readonly resource: pulumi.Resource }[];
+}
+
+/** Waits for every Output and promise in `input`, each by itself. Parts that hold none are kept as they are. */
+export async function resolve<T>(input: unknown): Promise<Resolved<T>> {
+  const secrets: { path: Path; value: unknown }[] = [];
+  const dependencies: { path: Path; resource: pulumi.Resource }[] = [];
+
+  async function unwrap(output: OutputInternals, path: Path, ancestors: readonly object[]): Promise<unknown> {
+    const [known, secret, inner, resources] = await Promise.all([
+      output.isKnown,
+      output.isSecret,
+      output.promise(true),
+      output.allResources(),
+    ]);
+    const value = known || pulumi.containsUnknowns(inner) ? await walk(inner, path, ancestors) : UNKNOWN;
+    for (const resource of resources) dependencies.push({ path, resource });
+    if (secret) secrets.push({ path, value });
+    return value;
+  }
+
+  function walk(value: unknown, path: Path, ancestors: readonly object[]): unknown {
+    if (typeof value !== "object" || value === null) return value;
+    if (pulumi.Output.isInstance(value)) return unwrap(value as unknown as OutputInternals, path, ancestors);
+    if (value instanceof Promise) return value.then((inner) => walk(inner, path, ancestors));
+    if (pulumi.isUnknown(value)) return UNKNOWN;
+    // The config engine refuses a cycle, and names its place.
+    if (!isPlain(value) || ancestors.includes(value)) return value;
+
+    const inside = [...ancestors, value];
+    const entries = Array.isArray(value) ? [...(value as unknown[]).entries()] : Object.entries(value);
+    const children = entries.map(([key, child]) => walk(child, [...path, key], inside));
+    if (children.every((child, index) => Object.is(child, entries[index]![1]))) return value;
+    return Promise.all(children).then((values) => {
+      if (Array.isArray(value)) return values;
+      const copy = {};
+      entries.forEach(([key], index) => setOwn(copy, String(key), values[index]));
+      return copy;
+    });
+  }
+
+  const value = (await walk(input, [], [])) as T;
+  // Outputs settle in any order, and what is stored must not depend on it.
+  secrets.sort((a, b) => (String(a.path) < String(b.path) ? -1 : 1));
+  return { value, secrets, dependencies };
+}
+
+function isPlain(value: object): boolean {
+  const prototype: unknown = Object.getPrototypeOf(value);
+  return Array.isArray(value) || prototype === Object.prototype || prototype === null;
+}
+
+/** The way back: an Output that depends on `resource`, and is unknown if any of the text is. */
+export function outputOf(resource: pulumi.Resource, text: () => Promise<string>): pulumi.Output<string> {
+  return resource.urn.apply(async () => {
+    const value = await text();
+    return value.includes(UNKNOWN) ? (pulumi.unknown as unknown as string) : value;
+  });
+}
