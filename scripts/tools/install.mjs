@@ -50,11 +50,13 @@ export async function installPrograms(names) {
 
 /** Pulumi's installer puts two Node.js helpers beside the engine. Where they are missing, ours stand in. */
 export function installStandIns() {
-  const engine = fs.realpathSync(findOnPath("pulumi"));
+  const beside = path.dirname(fs.realpathSync(findOnPath("pulumi")));
+  // The engine warns of a helper that it finds on PATH, but another's folder is not ours to write to.
+  const folder = beside.startsWith(fs.realpathSync(tools) + path.sep) ? beside : fs.realpathSync(bin);
   for (const name of ["pulumi-language-nodejs", "pulumi-resource-pulumi-nodejs"]) {
-    const target = path.join(bin, name);
-    fs.rmSync(target, { force: true });
-    if (fs.existsSync(path.join(path.dirname(engine), name))) continue;
-    fs.symlinkSync(path.relative(bin, path.join(root, "scripts/stand-ins", `${name}.cjs`)), target);
+    fs.rmSync(path.join(bin, name), { force: true });
+    fs.rmSync(path.join(folder, name), { force: true });
+    if (fs.existsSync(path.join(beside, name))) continue;
+    fs.symlinkSync(path.relative(folder, path.join(root, "scripts/stand-ins", `${name}.cjs`)), path.join(folder, name));
   }
 }

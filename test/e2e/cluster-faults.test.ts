@@ -1,0 +1,184 @@
+// Each fault ends in success or in an error that names node and cause, and the next `up` converges.
+import { describe, expect, test } from "vitest";
+import { formatSecrets, generateSecrets, parseSecrets, renderConfig } from "../../sdk/config";
+import { Fleet, immediate, needsReboot, someSecrets } from "../support/cluster";
+
+const THREE = ["cp-1", "cp-2", "cp-3"];
+const SOON = { timeout: "4s" };
+const PATIENT = { timeout: "60s" };
+
+async function expectConverged(fleet, text) {
+  const declared = Object.keys(fleet.stack.settings.nodes).filter((name) => fleet.stack.settings.nodes[name]);
+  for (const name of declared) expect(fleet.machines[name].config).toContain(text);
+  await fleet.stack.previewsNoChange();
+  expect((await fleet.stack.outputs()).secrets).toBe(await someSecrets());
+  fleet.expectIntact();
+}
+
+describe("a roll", () => {
+  test("takes down no control plane while another is down, and goes on once that is back", async () => {
+    const fleet = await Fleet.running([...THREE, "w-1"]);
+    fleet.machines["cp-3"].powerOff();
+    const { output, names } = await fleet.upFails({ ...needsReboot("one"), ...SOON });
+    expect(output).toMatch(/cp-1 .* without the loss of etcd's quorum.*cp-3 \(.*\) does not answer/);
+    expect(names("apply")).toEqual([]);
+
+    fleet.machines["cp-3"].heal();
+    fleet.machines["cp-2"].inject({ neverReturns: true });
+    const second = await fleet.upFails();
+    expect(second.output).toMatch(/waiting for cp-2 \(.*\) to come back from its reboot/);
+    expect(second.names("reboot")).toEqual(["cp-1", "cp-2"]);
+
+    fleet.machines["cp-2"].heal();
+    fleet.machines["cp-3"].inject({ slowMs: 200, slowBootMs: 3000 });
+    expect((await fleet.up(PATIENT)).names("reboot")).toEqual(["cp-3", "w-1"]);
+    await expectConverged(fleet, "content: one");
+    expect(fleet.simulator.find({ type: "reset" })).toEqual([]);
+  });
+
+  test("moves workers in batches, and stops at the first that is unhealthy, naming its service", async () => {
+    const workers = ["w-1", "w-2", "w-3", "w-4", "w-5"];
+    const fleet = await Fleet.running(["cp-1", ...workers], { workerBatchSize: 2 });
+    expect(await fleet.stack.set(needsReboot("x")).preview()).toMatch(/outage: with one control plane/);
+    fleet.machines["w-3"].inject({ unhealthy: { kubelet: "bad flag --nope" } });
+    const { output, names } = await fleet.upFails({ ...immediate("7"), ...SOON });
+    expect(output).toMatch(/w-3 \(.*\): service kubelet is not healthy: .*bad flag --nope/);
+    expect([names("apply").slice(0, 3).sort(), names("apply").slice(3).sort()]).toEqual([
+      ["cp-1", "w-1", "w-2"],
+      ["w-3", "w-4"],
+    ]);
+    fleet.machines["w-3"].heal();
+    expect((await fleet.up(PATIENT)).names(({ changed }) => changed)).toEqual(["w-5"]);
+    await expectConverged(fleet, '"7"');
+  });
+
+  test("survives calls that are cut, before and after they take effect", async () => {
+    const fleet = await Fleet.create(THREE, { osVersion: "v1.14.0" });
+    const cut = (name, call, when) => fleet.machines[name].inject({ cut: { call, when } });
+    cut("cp-1", "Bootstrap", "after");
+    cut("cp-2", "ApplyConfiguration", "before");
+    await fleet.up();
+    cut("cp-1", "ApplyConfiguration", "after");
+    cut("cp-2", "Reboot", "after");
+    cut("cp-3", "Reboot", "before");
+    expect((await fleet.up(needsReboot("cut"))).names("reboot")).toEqual(THREE);
+    cut("cp-1", "Upgrade", "after");
+    expect((await fleet.up({ osVersion: "v1.14.1" })).names("upgrade")).toEqual(THREE);
+    expect(fleet.simulator.find({ type: "cut" })).toHaveLength(6);
+    await expectConverged(fleet, "content: cut");
+  });
+
+  test("goes on after pulumi was killed in the middle of it", async () => {
+    const fleet = await Fleet.running([...THREE, "w-1"]);
+    const since = fleet.simulator.events.length;
+    const rebooting = fleet.simulator.waitFor({ type: "reboot", node: fleet.machines["cp-2"].address }, { since });
+    const kill = (child) => rebooting.then(() => process.kill(-child.pid, "SIGKILL"));
+    const killed = await fleet.stack
+      .set(needsReboot("killed"))
+      .pulumi(["up", "--yes", "--skip-preview"], { detached: true, started: kill });
+    expect(killed.code).toBe(null);
+    await fleet.stack.must(["cancel", "--yes"]);
+    expect((await fleet.up()).names("reboot")).toEqual(["cp-3", "w-1"]);
+    await expectConverged(fleet, "content: killed");
+  });
+
+  test("stops at a failed installer, and sees an upgrade that was made outside it", async () => {
+    const fleet = await Fleet.running(THREE);
+    fleet.machines["cp-2"].inject({ failInstaller: true });
+    const { output } = await fleet.upFails({ osVersion: "v1.12.7" });
+    expect(output).toMatch(/cp-2 \(.*\).*(upgrade|installer).* failed/);
+    expect(THREE.map((name) => fleet.machines[name].osVersion)).toEqual(["v1.12.7", "v1.12.6", "v1.12.6"]);
+    fleet.machines["cp-2"].heal();
+    expect((await fleet.up()).names("upgrade")).toEqual(["cp-2", "cp-3"]);
+
+    fleet.machines["cp-1"].setOsVersion("v1.13.0");
+    await fleet.stack.refresh();
+    expect(await fleet.stack.preview()).toMatch(/cp-1: will be downgraded from Talos v1\.13\.0 to v1\.12\.7/);
+    expect(await fleet.stack.set({ osVersion: "v1.13.0" }).preview()).toMatch(/cp-1:\s+already runs Talos v1\.13\.0/);
+    expect((await fleet.up()).names("upgrade")).toEqual(["cp-2", "cp-3"]);
+    await expectConverged(fleet, "installer:v1.13.0");
+  });
+});
+
+describe("another machine at a node's address", () => {
+  test("of another cluster is neither configured nor reset", async () => {
+    const fleet = await Fleet.running(["cp-1", "cp-2"], { onDestroy: "reset" });
+    const secrets = parseSecrets(formatSecrets(await generateSecrets({ talosVersion: "v1.2" })));
+    const options = {
+      clusterName: "other",
+      clusterEndpoint: "https://127.0.0.1:6443",
+      talosVersion: "v1.2",
+      osVersion: "v1.12.6",
+    };
+    const foreign = renderConfig({
+      ...options,
+      secrets,
+      machineType: "controlplane",
+      kubernetesVersion: "1.33.4",
+    }).text;
+    await fleet.add("w-1");
+    await fleet.up();
+    fleet.machines["w-1"].replace({ config: foreign });
+    expect((await fleet.upFails({ ...immediate("3"), ...SOON })).output).toMatch(/w-1.*another (CA|cluster)/);
+    fleet.drop("w-1");
+    expect((await fleet.up(PATIENT)).output).toMatch(/w-1 .* was not reset/);
+    expect(fleet.machines["w-1"].config).toBe(foreign);
+    await expectConverged(fleet, '"3"');
+  });
+
+  test("that replaced the first control plane joins etcd, and is not wiped in the old one's stead", async () => {
+    const fleet = await Fleet.running(THREE, { onDestroy: "reset" });
+    fleet.machines["cp-1"].replace();
+    fleet.setNode("cp-1", { machineId: "vm-2" });
+    const replaced = await fleet.up(needsReboot("new"));
+    expect(replaced.names("etcd-join")).toEqual(["cp-1"]);
+
+    fleet.machines["cp-2"].replace();
+    fleet.machines["cp-9"] = fleet.machines["cp-2"];
+    fleet.setNode("cp-9", { ...fleet.stack.settings.nodes["cp-2"], hostname: "cp-9" });
+    fleet.drop("cp-2");
+    await fleet.up(needsReboot("newer"));
+    expect(fleet.members("cp-3")).toEqual(["cp-1", "cp-3", "cp-9"]);
+    expect(fleet.simulator.find({ type: "reset" })).toEqual([]);
+    await expectConverged(fleet, "content: newer");
+  });
+});
+
+describe("removal", () => {
+  test("takes a dead machine's member out through a peer, and a replaced live one out of etcd", async () => {
+    const fleet = await Fleet.running([...THREE, "cp-4"], { onDestroy: "reset", ...SOON });
+    fleet.machines["cp-4"].powerOff();
+    fleet.drop("cp-4");
+    expect((await fleet.up()).output).toMatch(/cp-4 .* was not reset: it does not answer/);
+    expect(fleet.members("cp-1")).toEqual(THREE);
+
+    const old = fleet.machines["cp-3"];
+    await fleet.add("cp-3");
+    fleet.setNode("cp-3", { machineId: "vm-2" });
+    await fleet.up(PATIENT);
+    expect(old.state).toBe("maintenance");
+    expect(fleet.members("cp-3")).toEqual(THREE);
+    await expectConverged(fleet, "prod");
+  });
+
+  test("never follows a rename, warns of what it leaves undone, and copes with the last control plane", async () => {
+    const fleet = await Fleet.running(["cp-1", "w-1"], { onDestroy: "reset" });
+    const { nodes } = fleet.stack.settings;
+    expect((await fleet.up({ nodes: { "cp-a": nodes["cp-1"], "w-a": nodes["w-1"] } })).events).toEqual([]);
+    expect((await fleet.up({ kubernetesVersion: "1.34.1" })).output).toMatch(/kube-proxy .* not upgraded/);
+    const { output, names } = await fleet.record((stack) => stack.destroy());
+    expect(names("reset")).toEqual(["w-1", "cp-1"]);
+    expect(output).toContain("kubectl delete node w-1");
+  });
+
+  test("only warns of an API server that it cannot reach", async () => {
+    const fleet = await Fleet.create(["cp-1", "w-1"], { onDestroy: "reset" });
+    await fleet.up();
+    expect((await fleet.upFails({ health: "kubernetes-api", ...SOON })).output).toMatch(
+      /the Kubernetes API is not ready/,
+    );
+    const { output, names } = await fleet.record((stack) => stack.destroy());
+    expect(output).toMatch(/warning: w-1 .* is removed without a drain/);
+    expect(names("reset")).toEqual(["w-1", "cp-1"]);
+  });
+});

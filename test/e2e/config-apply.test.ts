@@ -1,0 +1,182 @@
+import net from "node:net";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { formatSecrets, generateSecrets } from "../../sdk/config";
+import { during, expectNoLeak, freePort, secretsIn, simulate } from "../support/e2e";
+import { Stack } from "../support/pulumi";
+
+const PROGRAM = `
+const secrets = new talos.ClusterSecrets("s", { talosVersion: "v1.12", existing: settings.existing });
+const configuration = new talos.MachineConfiguration("cp", {
+  secrets, clusterName: "c", clusterEndpoint: "https://127.0.0.1:6443", machineType: "controlplane",
+  talosVersion: "v1.12", kubernetesVersion: "1.34.1", patches: settings.patches, ...settings.config,
+});
+const node = settings.secretNode ? pulumi.secret(settings.node) : settings.node;
+const machine = new talos.ConfigApply(settings.name ?? "cp", { secrets, configuration, node, timeout: "30s", ...settings.apply });
+exports.text = configuration.text;
+exports.pending = machine.pending;
+`;
+
+const existing = formatSecrets(await generateSecrets({ talosVersion: "v1.12" }));
+const sysctl = (value) => [{ machine: { sysctls: { "vm.swappiness": value } } }];
+const env = (value) => [{ machine: { env: { MODE: value } } }];
+
+async function blank(osVersion = "v1.12.6") {
+  const simulator = await simulate({ nodes: 1, osVersion });
+  const [node] = simulator.nodes;
+  const stack = await Stack.create(PROGRAM, { existing, node: node.address, patches: [] });
+  return { simulator, node, stack };
+}
+
+async function configured(osVersion) {
+  const setting = await blank(osVersion);
+  await setting.stack.up();
+  return setting;
+}
+
+describe("first contact", () => {
+  test("a wrong fingerprint gets no config, and the right one does", async () => {
+    const { node, stack } = await blank();
+    expect(await stack.set({ apply: { fingerprint: btoa("x".repeat(32)) } }).upFails()).toMatch(/fingerprint/);
+    expect(node.calls).not.toContain("ApplyConfiguration");
+    await stack.set({ apply: { fingerprint: node.fingerprint } }).up();
+    expect(node.config).toBe((await stack.outputs()).text);
+  });
+
+  test("it waits for a VM that is still booting, and survives a cut call", async () => {
+    const { node, stack } = await blank();
+    node.inject({ unreachable: "reset", slowBootMs: 1500, cut: { call: "ApplyConfiguration", when: "after" } });
+    const booting = setInterval(() => node.connections >= 3 && node.inject({ unreachable: undefined }), 50);
+    await stack.up().finally(() => clearInterval(booting));
+    expect(node.state).toBe("configured");
+    expect(node.events.filter(({ type }) => type === "apply")).toHaveLength(1);
+  });
+
+  test("a time-out names the node and the cause, but not an address that is a secret", async () => {
+    const address = `127.0.0.1:${await freePort()}`;
+    const stack = await Stack.create(PROGRAM, {
+      existing,
+      node: address,
+      secretNode: true,
+      patches: [],
+      apply: { timeout: 2 },
+    });
+    expect(await stack.upFails()).toMatch(/timed out after \ds waiting for cp \(\[secret\]\) to answer.*refused/i);
+    await expectNoLeak(stack, [address]);
+  });
+
+  test("create on a node that already has this config sends nothing", async () => {
+    const { simulator, node } = await configured();
+    const second = await Stack.create(PROGRAM, { existing, node: node.address, patches: [] });
+    expect((await during(simulator, () => second.up())).events).toEqual([]);
+  });
+
+  test("what Talos refuses is reported without the config", async () => {
+    const { stack } = await configured();
+    const patches = [{ apiVersion: "v1alpha1", kind: "SysctlConfig", params: { a: "b" } }];
+    const output = await stack.set({ patches, config: { osVersion: "v1.14" } }).upFails();
+    expect(output).toContain("does not know the kind SysctlConfig");
+    await expectNoLeak(stack, secretsIn(existing));
+  });
+});
+
+describe("a machine that was configured", () => {
+  test("is sent no secrets in maintenance mode, until a new machineId says that it is new", async () => {
+    const { node, stack } = await configured();
+    node.replace();
+    expect(await stack.refresh()).toMatch(/maintenance mode.*machineId/);
+    expect(await stack.upFails()).toMatch(/sent no secrets.*machineId/);
+    expect(node.state).toBe("maintenance");
+    expect(await stack.set({ apply: { machineId: "vm-2" } }).must(["up", "--yes"])).toContain("is a new machine");
+    expect(node.state).toBe("configured");
+  });
+
+  test("follows a new address as an update, but not to another machine", async () => {
+    const { simulator, node, stack } = await configured();
+    const port = Number(node.address.split(":")[1]);
+    const proxy = net.createServer((socket) => {
+      const upstream = net.connect(port, "127.0.0.1");
+      for (const [from, to] of [
+        [socket, upstream],
+        [upstream, socket],
+      ])
+        from.on("error", () => to.destroy()).pipe(to);
+    });
+    await new Promise((listening) => proxy.listen(0, "127.0.0.1", listening));
+    onTestFinished(() => void proxy.close());
+    const moved = await during(simulator, () => stack.set({ node: `127.0.0.1:${proxy.address().port}` }).up());
+    expect(moved.output).toMatch(/~ 1 updated/);
+    expect(moved.events).toEqual([]);
+
+    const other = await simulator.addNode({ config: node.config.replace("/dev/sda", "/dev/sdb") });
+    expect(await stack.set({ node: other.address }).upFails()).toMatch(/another machine of this cluster/);
+    expect(other.calls).not.toContain("ApplyConfiguration");
+  });
+
+  test("is not wiped by a rename, and is by a destroy", async () => {
+    const { simulator, node, stack } = await blank();
+    await stack.set({ apply: { onDestroy: "reset" } }).up();
+    expect((await during(simulator, () => stack.set({ name: "renamed" }).up())).events).toEqual([]);
+    await stack.destroy();
+    expect(node.state).toBe("maintenance");
+  });
+});
+
+describe.each(["v1.12.6", "v1.14.0"])("modes on Talos %s", (osVersion) => {
+  const reboots = osVersion === "v1.12.6";
+
+  test("auto reboots only where Talos would, reboot always, and staged waits for a boot", async () => {
+    const { simulator, node, stack } = await blank(osVersion);
+    await stack.set({ config: { osVersion: osVersion.slice(0, 5) } }).up();
+
+    const auto = await during(simulator, () => stack.set({ patches: env("a") }).must(["up", "--yes"]));
+    expect(auto.output).toMatch(reboots ? /will reboot for machine\.env/ : /waits for a boot: machine\.env/);
+    expect(auto.nodes("reboot")).toHaveLength(reboots ? 1 : 0);
+    expect(node.config).toContain("MODE: a");
+
+    const forced = await during(simulator, () =>
+      stack.set({ patches: [...env("a"), ...sysctl("5")], apply: { mode: "reboot" } }).up(),
+    );
+    expect(forced.nodes("reboot")).toHaveLength(1);
+    expect(node.config).toContain("swappiness");
+
+    await stack.set({ patches: env("b"), apply: { mode: "staged" } }).up();
+    expect(node.config).toContain("MODE: a");
+    await stack.refresh("--expect-no-changes");
+    expect(await stack.previewsNoChange()).toContain("pending until its next boot");
+    node.reboot();
+    await simulator.settled();
+    await stack.refresh();
+    expect(await stack.preview()).not.toContain("pending until");
+    expect((await stack.resources("ConfigApply"))[0].outputs.pending).toBe(false);
+  });
+});
+
+test("no-reboot and the policy fail refuse at preview, and a staged change reboots once the policy allows", async () => {
+  const { simulator, node, stack } = await configured();
+  stack.set({ patches: env("a") });
+  expect(await stack.set({ apply: { mode: "no-reboot" } }).previewFails()).toMatch(
+    /machine\.env needs a reboot, but mode is "no-reboot"/,
+  );
+  expect(await stack.set({ apply: { onReboot: "fail" } }).previewFails()).toMatch(/onReboot is "fail"/);
+  expect((await during(simulator, () => stack.set({ apply: { onReboot: "stage" } }).up())).nodes("reboot")).toEqual([]);
+  expect(await stack.set({ apply: { onReboot: "reboot" } }).must(["up", "--yes"])).toContain(
+    "will reboot for machine.env",
+  );
+  expect(node.config).toContain("MODE: a");
+});
+
+test("a tried change is confirmed, and one that cuts the node off rolls itself back", async () => {
+  const { simulator, node, stack } = await configured();
+  const link = (mtu) => [{ apiVersion: "v1alpha1", kind: "LinkConfig", name: "eth0", mtu }];
+  const good = await during(simulator, () =>
+    stack.set({ patches: link(1400), apply: { mode: "try", tryTimeout: "8s" } }).up(),
+  );
+  expect(good.events.filter(({ type }) => type === "apply").map(({ mode }) => mode)).toEqual(["try", "no-reboot"]);
+  expect(node.storedConfig).toContain("mtu: 1400");
+
+  node.inject({ cutOffBy: (config) => config.includes("mtu: 9000") });
+  expect(await stack.set({ patches: link(9000) }).upFails()).toMatch(/was not confirmed.*rolls it back/);
+  await simulator.waitFor({ type: "revert" });
+  expect(node.config).toContain("mtu: 1400");
+  await stack.set({ patches: link(1400) }).previewsNoChange();
+});
