@@ -1,5 +1,6 @@
-import ipaddr from "ipaddr.js";
+import { formatAddress } from "../../config/model/formats";
 import { loadX509 } from "../../pki";
+import { canonicalIp } from "./ip";
 
 /** What a PKCS #10 request asks to have certified. */
 export interface ServingRequest {
@@ -34,11 +35,12 @@ export async function parseServingRequest(base64: string): Promise<ServingReques
       .flatMap((extension) => derItems(Buffer.from(extension.value)))
       .flatMap((sequence) => derItems(sequence.content));
     const having = (wanted: number) => names.filter(({ tag }) => tag === wanted).map(({ content }) => content);
+    if (having(IP_TAG).some(({ length }) => length !== 4 && length !== 16)) return undefined;
     return {
       commonNames: request.subjectName.getField("CN"),
       organizations: request.subjectName.getField("O"),
       dnsNames: having(DNS_TAG).map((bytes) => bytes.toString("latin1")),
-      ips: having(IP_TAG).map((bytes) => ipaddr.process(ipaddr.fromByteArray([...bytes]).toString()).toString()),
+      ips: having(IP_TAG).map((bytes) => canonicalIp(formatAddress({ bytes: [...bytes] }))!),
       otherNames: names.filter(({ tag }) => tag !== DNS_TAG && tag !== IP_TAG).length,
       asksForCa: request.extensions.some((each) => each instanceof x509.BasicConstraintsExtension && each.ca),
     };
