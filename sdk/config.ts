@@ -14,6 +14,7 @@ export type { Cni, GenerateOptions, MachineType, RenderOptions } from "../provid
 export type * from "../provider/config/model/documents";
 export type { ConfigPatch, NamedPatch, Operation, Patch, PatchFormat } from "../provider/config/patch/input";
 export { ConfigError, Problem, type Source } from "../provider/config/problem";
+export { recipes, type RecipeOptions, type RecipePatch } from "../provider/config/recipes";
 export type { SecretsBundle } from "../provider/config/secrets";
 export type { Mode, Verdict } from "../provider/config/validate";
 export { generateSecrets } from "../provider/pki/generate-secrets";

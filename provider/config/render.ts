@@ -5,6 +5,7 @@ import type { RenderOptions } from "./options";
 import { optionProblems } from "./options-check";
 import { applyPatches, type History, type NamedPatch, type Patch } from "./patch";
 import { ConfigError, Problem, type ProblemFields } from "./problem";
+import { applyWithRecipes, recipeIn } from "./recipes";
 import { type Base, baseOf } from "./render-base";
 import { caKeysOnWorker, roleOf } from "./render-worker";
 import { applyClassicPatches } from "./translate";
@@ -28,9 +29,7 @@ export function render(options: RenderOptions): Rendered {
   const { talosVersion, target } = checkOptions(options);
   const base = baseOf(options, talosVersion, target);
   const patches = patchesOf(options, base, talosVersion);
-  const { config, history, warnings, incomplete } = options.translate
-    ? applyClassicPatches(base.config, patches, { ...target, contract: talosVersion })
-    : applyPatches(base.config, patches, target);
+  const { config, history, warnings, incomplete } = patch(base.config, patches, options, talosVersion, target);
 
   const locate: Locate = (document, path) => history.locate(document, path) ?? base.locate?.(document, path);
   const verdict = judge(config, options, target, locate, base.isOpen === true || incomplete);
@@ -43,6 +42,17 @@ export function render(options: RenderOptions): Rendered {
     history,
     target,
   };
+}
+
+function patch(config: Config, patches: Patch[], { translate }: RenderOptions, contract: Version, target: Target) {
+  if (patches.some(recipeIn)) {
+    const role = roleOf(config);
+    const isControlPlane = role && role === "controlplane";
+    return applyWithRecipes(config, patches, { ...target, contract, isControlPlane, translate: Boolean(translate) });
+  }
+  return translate
+    ? applyClassicPatches(config, patches, { ...target, contract })
+    : applyPatches(config, patches, target);
 }
 
 /** While a version is unknown the newest stands in for it, as that has every field. */

@@ -1,12 +1,14 @@
-import type { Config } from "../document";
-import type { NamedPatch, Patch } from "../patch/input";
-import { ConfigError, formatPath, type ProblemFields } from "../problem";
+import type { Config, Target } from "../document";
+import { readPatches, startRun, type Patch, type Patched, type Run } from "../patch";
+import { formatPath } from "../problem";
+import { ClassicPatcher } from "../translate";
 import { isUnknown, UNKNOWN } from "../unknown";
+import type { Version } from "../version";
 import { isPlainObject } from "../yaml";
 import { expandRecipe, RECIPE_NAMES } from "./catalogue";
 import type { RecipePatch } from "./options";
 import { completeNoProxy } from "./proxy";
-import type { Machine } from "./recipe";
+import type { Expansion, Machine } from "./recipe";
 import { suggestKey } from "./shape";
 
 export { recipes, type Recipes } from "./catalogue";
@@ -16,58 +18,70 @@ export function isRecipe(patch: unknown): patch is RecipePatch {
   return isPlainObject(patch) && Object.hasOwn(patch, "recipe");
 }
 
-/**
- * Calls `apply` with each recipe replaced by the patches that it stands for. `machine` is absent while its role or its
- * contract is unknown.
- */
-export function withRecipes<Result extends { readonly config: Config }>(
-  patches: readonly Patch[],
-  machine: Machine | undefined,
-  apply: (patches: readonly Patch[]) => Result,
-): Result {
-  const problems: ProblemFields[] = [];
-  const noProxy: { name: string; entries: readonly string[] }[] = [];
-
-  function expand({ recipe, options }: RecipePatch, name: string): Patch[] {
-    const source = { name };
-    if (!RECIPE_NAMES.includes(recipe)) {
-      const word = String(recipe);
-      problems.push({ source, message: `there is no recipe "${word}"`, fix: suggestKey(word, RECIPE_NAMES) });
-      return [UNKNOWN];
-    }
-    const expansion =
-      machine &&
-      expandRecipe(recipe, options, {
-        ...machine,
-        report: (path, message, fix) => problems.push({ source, path: formatPath([recipe, ...path]), message, fix }),
-      });
-    if (!expansion) return [UNKNOWN];
-    const { settings, link, patches = [], directly } = expansion;
-    if (directly) noProxy.push({ name, entries: directly });
-    return [
-      ...(settings ? [translated({ name, patch: settings, format: "merge" })] : []),
-      ...(link ? [translated({ name, patch: { machine: { network: { interfaces: [link] } } } })] : []),
-      ...patches.map((patch) => ({ name, patch })),
-    ];
-  }
-
-  const expanded = patches.flatMap((patch, index): Patch[] => {
-    const named = isPlainObject(patch) && isRecipe(patch.patch) ? (patch as unknown as NamedPatch) : { patch };
-    return isRecipe(named.patch) ? expand(named.patch, named.name ?? `patches[${index}]`) : [patch];
-  });
-
-  let result: Result;
-  try {
-    result = apply(expanded);
-  } catch (error) {
-    throw error instanceof ConfigError ? new ConfigError([...problems, ...error.problems]) : error;
-  }
-  if (problems.length > 0) throw new ConfigError(problems);
-  const [first] = noProxy;
-  if (!first) return result;
-  // Only the finished config tells the subnets and addresses that must not go through the proxy.
-  const entries = noProxy.flatMap(({ entries }) => (isUnknown(entries) ? [UNKNOWN] : entries));
-  return apply([...expanded, translated({ name: first.name, patch: completeNoProxy(result.config, entries) })]);
+/** The recipe that a patch is, or holds under a name. */
+export function recipeIn(patch: Patch): { recipe: RecipePatch; name?: string } | undefined {
+  if (isRecipe(patch)) return { recipe: patch };
+  const inner = isPlainObject(patch) && isPlainObject(patch.patch) ? recipeIn(patch.patch) : undefined;
+  return inner && { recipe: inner.recipe, name: (patch as { name?: string }).name ?? inner.name };
 }
 
-const translated = (patch: NamedPatch): Patch => ({ ...patch, translate: true });
+export interface RecipeTarget extends Target {
+  readonly contract: Version;
+  /** Absent while the config's role is unknown. */
+  readonly isControlPlane?: boolean;
+  /** Whether the patches that are no recipes are translated too. */
+  readonly translate: boolean;
+}
+
+/** Like `applyPatches`, for a list that has recipes in it. */
+export function applyWithRecipes(config: Config, patches: readonly Patch[], target: RecipeTarget): Patched {
+  const { contract, osVersion, isControlPlane } = target;
+  const machine = isControlPlane === undefined ? undefined : { talosVersion: contract, osVersion, isControlPlane };
+  const run = startRun(target);
+  const patcher = new ClassicPatcher(config, target, run);
+  const apply = (list: readonly Patch[], translate: boolean) => {
+    for (const step of readPatches(list, run)) patcher.apply(step, translate);
+  };
+
+  let noProxy: { name: string; entries: string[] } | undefined;
+  const waiting: Patch[] = [];
+  for (const [index, patch] of patches.entries()) {
+    const { recipe, name = `patches[${index}]` } = recipeIn(patch) ?? {};
+    if (!recipe) {
+      waiting.push(patch);
+      continue;
+    }
+    apply(waiting.splice(0), target.translate);
+    const expansion = expand(recipe, name, machine, run);
+    apply(expansion ? patchesFor(expansion, name) : [UNKNOWN], true);
+    const entries = expansion?.directly;
+    if (entries) (noProxy ??= { name, entries: [] }).entries.push(...(isUnknown(entries) ? [UNKNOWN] : entries));
+  }
+  apply(waiting, target.translate);
+
+  // Only the finished config tells the subnets and addresses that must not go through the proxy.
+  if (noProxy) apply([{ name: noProxy.name, patch: completeNoProxy(patcher.finish().config, noProxy.entries) }], true);
+  return patcher.finish();
+}
+
+function expand({ recipe, options }: RecipePatch, name: string, machine: Machine | undefined, { problems }: Run) {
+  const source = { name };
+  if (!RECIPE_NAMES.includes(recipe)) {
+    const word = String(recipe);
+    problems.push({ source, message: `there is no recipe "${word}"`, fix: suggestKey(word, RECIPE_NAMES) });
+    return undefined;
+  }
+  if (!machine) return undefined;
+  return expandRecipe(recipe, options, {
+    ...machine,
+    report: (path, message, fix) => problems.push({ source, path: formatPath([recipe, ...path]), message, fix }),
+  });
+}
+
+function patchesFor({ settings, link, patches = [] }: Expansion, name: string): Patch[] {
+  return [
+    ...(settings ? [{ name, patch: settings, format: "merge" }] : []),
+    ...(link ? [{ name, patch: { machine: { network: { interfaces: [link] } } } }] : []),
+    ...patches.map((patch) => ({ name, patch })),
+  ];
+}
