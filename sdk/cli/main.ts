@@ -4,6 +4,7 @@ import { Command, CommanderError } from "commander";
 import { UnreadableFileError } from "../files/read";
 import { registerController } from "./controller";
 import { EXIT, UsageError } from "./exit";
+import { registerRender } from "./render";
 import { registerSimulate } from "./simulate";
 import { registerTranslate } from "./translate";
 
@@ -11,6 +12,7 @@ import { registerTranslate } from "./translate";
 const commands: ((program: Command) => void)[] = [
   // One line for each command.
   registerTranslate,
+  registerRender,
   registerSimulate,
   registerController,
 ];
