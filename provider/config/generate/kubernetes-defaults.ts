@@ -23,6 +23,11 @@ export const POD_SECURITY = {
 
 export const AUDIT_POLICY = { apiVersion: "audit.k8s.io/v1", kind: "Policy", rules: [{ level: "Metadata" }] };
 
+export const AUTHENTICATION = {
+  anonymous: { conditions: ["/livez", "/readyz", "/healthz"].map((path) => ({ path })), enabled: true },
+  jwt: [],
+};
+
 export function componentImages({ kubernetesVersion }: Pick<Settings, "kubernetesVersion">) {
   const image = (repository: string) => `${repository}:v${kubernetesVersion.replace(/^v/, "")}`;
   return {

@@ -3,6 +3,7 @@ import type { EncodedKeyPair, SecretsBundle } from "../secrets";
 import { isUnknown, UNKNOWN } from "../unknown";
 import {
   AUDIT_POLICY,
+  AUTHENTICATION,
   componentImages,
   EXCLUDE_FROM_LOAD_BALANCERS,
   KUBE_PRISM_PORT,
@@ -42,12 +43,11 @@ function controlPlaneNode({ allowSchedulingOnControlPlanes = false }: Settings):
 const issuingCa = ({ crt, key }: EncodedKeyPair) => ({ issuingCA: { cert: fromBase64(crt), key: fromBase64(key) } });
 
 function securityDocuments({ secrets: bundle, clusterEndpoint }: Settings): Fields[] {
-  const anonymous = { conditions: ["/livez", "/readyz", "/healthz"].map((path) => ({ path })), enabled: true };
   return [
     document("KubeAggregatorCAConfig", issuingCa(bundle.certs.k8saggregator)),
     document("KubeAdmissionControlConfig", POD_SECURITY),
     document("KubeAuditPolicyConfig", { configuration: AUDIT_POLICY }),
-    document("KubeAuthenticationConfig", { configuration: { anonymous, jwt: [] } }),
+    document("KubeAuthenticationConfig", { configuration: AUTHENTICATION }),
     document("KubeAuthorizerConfig", { name: "node", type: "Node" }),
     document("KubeAuthorizerConfig", { name: "rbac", type: "RBAC" }),
     document("KubeEtcdEncryptionConfig", {

@@ -1,5 +1,6 @@
 import { equalValues, isList, isMapping, type Mapping, type Value, valueAt } from "../document";
 import type { Path } from "../problem";
+import { atLeast, type Version } from "../version";
 import { carryFields } from "./carry";
 import { withoutValue, withValue } from "./paths";
 import { dotted } from "./section";
@@ -43,11 +44,17 @@ export function isWorker(v1alpha1: Mapping): boolean {
 }
 
 /** Takes out what a patch gave a worker and Talos allows only on control planes, and says where it was. */
-export function withoutControlPlaneSettings(before: Mapping, after: Mapping): { view: Mapping; dropped: Path[] } {
+export function withoutControlPlaneSettings(
+  before: Mapping,
+  after: Mapping,
+  contract: Version,
+): { view: Mapping; dropped: Path[] } {
   if (!isWorker(after)) return { view: after, dropped: [] };
   const access = valueAt(after, [...TALOS_API_ACCESS, "enabled"]) === true ? [TALOS_API_ACCESS] : [];
   const keys = CA_KEYS.filter((path) => isSet(valueAt(after, path)));
-  const dropped = [dotted("cluster.etcd"), ...access, ...keys].filter(
+  // Without the endpoint beside it, which is in a document by then, the port is refused.
+  const port = atLeast(contract, 14) ? [dotted("cluster.controlPlane.localAPIServerPort")] : [];
+  const dropped = [dotted("cluster.etcd"), ...port, ...access, ...keys].filter(
     (path) => valueAt(after, path) !== undefined && changed(before, after, path),
   );
   let view = dropped.reduce((result, path) => withoutValue(result, path), after);

@@ -14,7 +14,7 @@ export function applyClassicPatches(config: Config, patches: readonly Patch[], t
   checkTarget(target);
   const run = startRun(target);
   const patcher = new ClassicPatcher(config, target, run);
-  for (const step of readPatches(patches, run)) patcher.apply(step);
+  patcher.applyAll(readPatches(patches, run));
   return patcher.finish();
 }
 
@@ -27,7 +27,8 @@ export function translateConfig(config: Config, target: TranslationTarget): { co
     .flatMap(({ fields }) => Object.values(fields))
     .reduce((rest, path) => withoutValue(rest, path), v1alpha1);
   const start = new Translation(config.with(0, bare), target);
-  const settled = settle(start.absorb(sections, start.view(), new Translation(config, target).view(), true));
+  const after = new Translation(config, target).view();
+  const settled = settle(start.absorb({ sections, before: start.view(), after, listsEveryLink: true }));
   const problemOf = ({ path, ...fields }: Finding) => new Problem({ ...fields, path: formatPath(path) || undefined });
   if (settled.errors.length > 0) throw new ConfigError(settled.errors.map(problemOf));
   return { config: settled.config, warnings: settled.warnings.map(problemOf) };

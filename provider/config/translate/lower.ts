@@ -77,6 +77,16 @@ export function remainder(document: Document, ours: Document | undefined): Docum
 
 export const byId = (documents: Config) => new Map(documents.map((document) => [documentId(document), document]));
 
+/** The documents without the scalar fields that their counterparts in `others` have. */
+export function withoutScalars(documents: Config, others: Config): Config {
+  const counterparts = byId(others);
+  return documents.map((document) => {
+    const other = counterparts.get(documentId(document)) ?? {};
+    const fields = Object.entries(document).filter(([key, value]) => typeof value === "object" || other[key] !== value);
+    return { ...Object.fromEntries(fields), ...identity(document) };
+  });
+}
+
 /** Makes in `config` the change that leads from the documents `before` to those `after`. */
 export function carryDocuments(section: Section, before: Config, after: Config, config: Config): Config {
   const [old, current] = [byId(before), byId(after)];

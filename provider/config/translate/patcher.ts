@@ -1,12 +1,12 @@
-import { type Config, type Document, documentKind, V1ALPHA1 } from "../document";
+import { type Config, type Document, documentKind, type Mapping, V1ALPHA1 } from "../document";
 import { applyStep, type Change, finishRun, History, type Patched, type Run, type Step } from "../patch";
 import { formatPath, type Path, type ProblemFields, type Source } from "../problem";
-import { toDocument } from "../yaml";
+import { toData, toDocument } from "../yaml";
+import { deletionsFirst, judgeDeletion } from "./deletions";
 import { withImpliedFields, withoutControlPlaneSettings, withOwnCommandLine } from "./fixups";
 import { originOf } from "./origin";
 import { sectionsInReach } from "./reach";
 import type { Section } from "./section";
-import { hostname } from "./sections/host";
 import { type Finding, settle } from "./settle";
 import { Translation, type TranslationTarget } from "./translation";
 
@@ -35,6 +35,10 @@ export class ClassicPatcher {
     return this.translation.view();
   }
 
+  applyAll(steps: readonly Step[], translate = true): void {
+    for (const step of translate ? deletionsFirst(steps) : steps) this.apply(step, translate);
+  }
+
   /** Without `translate`, a step of the v1alpha1 document is applied as Talos would apply it. */
   apply(step: Step, translate = true): void {
     const isClassic = step.format !== "unknown" && step.document === V1ALPHA1;
@@ -42,11 +46,10 @@ export class ClassicPatcher {
     const hasSections = first && documentKind(first) === V1ALPHA1 && this.translation.sections.length > 0;
     if (isClassic && translate && hasSections) return this.applyClassic(step);
     if (isClassic) this.settle();
-    if (this.makesRoomForHostname(step)) {
-      const message = "is not deleted, since it holds the hostname that an earlier patch set";
-      const fix = "remove this deletion; to unset the hostname, delete machine.network.hostname";
-      this.run.warnings.push({ source: step.source, document: "HostnameConfig", message, fix });
-      return;
+    if (step.format === "strategic" && step.deletesDocument) {
+      const { skip, warning } = judgeDeletion(step, this.translation);
+      if (warning) this.run.warnings.push({ ...warning, source: step.source, document: step.document });
+      if (skip) return;
     }
     const change = applyStep(this.translation.config, step, this.run);
     this.record(this.translation.with(change.after), step.source, (id, path) => change.locate(id, path));
@@ -57,24 +60,23 @@ export class ClassicPatcher {
     return finishRun(this.original, this.changes, this.run);
   }
 
-  /** On 1.12 and later, `machine.network.hostname` comes with a deletion of the document that it clashes with. */
-  private makesRoomForHostname(step: Step): boolean {
-    const deletes = step.format === "strategic" && step.deletesDocument && step.kind === "HostnameConfig";
-    return deletes === true && this.translation.changed.get(hostname)?.settings.hostname !== undefined;
-  }
-
   private applyClassic(step: Step): void {
     const from = this.translation;
     const sections = sectionsInReach(step, from.sections);
     const change = this.patchView(from.view(sections), step);
     const [before = {}, patched = {}] = [change.before[0], change.after[0]];
-    const { view, dropped } = withoutControlPlaneSettings(before, withOwnCommandLine(before, patched));
+    const { view, dropped } = withoutControlPlaneSettings(
+      before,
+      withOwnCommandLine(before, patched),
+      this.target.contract,
+    );
     for (const path of dropped) {
       const source = change.locate(V1ALPHA1, path) ?? step.source;
-      const message = "is left out, since Talos allows it only on control planes";
+      const message = "is left out, since it is only for control planes";
       this.run.warnings.push({ source, document: V1ALPHA1, path: formatPath(path), message });
     }
-    let to = from.absorb(sections, before, view, step.format === "merge");
+    const named = "body" in step && step.body ? (toData(step.body) as Mapping) : undefined;
+    let to = from.absorb({ sections, before, after: view, named, listsEveryLink: step.format === "merge" });
     // Settling does this, but only once a section has changed.
     if (to.changed.size === 0 && to.v1alpha1 !== patched)
       to = to.with(to.config.with(0, toDocument(to.v1alpha1, this.target)));

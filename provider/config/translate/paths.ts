@@ -2,7 +2,7 @@ import { isMapping, type Mapping, type Value, valueAt } from "../document";
 import type { Path } from "../problem";
 import { isUnknown, UNKNOWN } from "../unknown";
 import type { Section, Settings } from "./section";
-import type { Maybe } from "./values";
+import { isBare, type Maybe } from "./values";
 
 /** Like `valueAt`, but what lies under an unknown value is unknown. */
 function read(root: Mapping, path: Path): Maybe {
@@ -51,5 +51,5 @@ export function withoutValue(root: Mapping, path: Path, depth = 0): Mapping {
   const { [key]: child, ...others } = root;
   if (depth === path.length - 1 || !isMapping(child)) return others;
   const rest = withoutValue(child, path, depth + 1);
-  return depth > 0 && Object.values(rest).every((value) => value === null) ? others : { ...root, [key]: rest };
+  return depth > 0 && isBare(rest) ? others : { ...root, [key]: rest };
 }

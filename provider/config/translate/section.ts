@@ -21,8 +21,8 @@ export interface Section {
   readonly controlPlaneOnly?: boolean;
   /** The kinds that Talos refuses beside the fields. */
   readonly clashes?: readonly string[];
-  /** Anything else at this path clashes with the documents too. */
-  readonly needsEmpty?: Path;
+  /** Why it has to stay because of what else stays in v1alpha1, if it has to. */
+  readonly heldBy?: (v1alpha1: Document) => string | undefined;
   /** Its documents may hold more than it puts there, so it owns only its own fields of them. */
   readonly sharesDocuments?: boolean;
   /** The kind whose documents take effect in their order. */
@@ -37,6 +37,8 @@ export interface Machine {
   readonly controlPlane: boolean;
   /** The interfaces were given as one whole list, as an inventory gives them, so the list names every link in use. */
   readonly listsEveryLink: boolean;
+  /** All patches have been applied, so the documents hold nothing that is about to be replaced. */
+  readonly isFinal?: boolean;
   readonly kubernetesVersion?: string;
   /** Its documents of this kind, as they are now. */
   documents(kind: string): Config;

@@ -1,4 +1,4 @@
-import { type Config, type Document, documentId, documentKind, V1ALPHA1, valueAt } from "../document";
+import { type Config, type Document, documentId, documentKind, V1ALPHA1 } from "../document";
 import { formatPath } from "../problem";
 import { isUnknown } from "../unknown";
 import { toDocument } from "../yaml";
@@ -28,8 +28,6 @@ interface Kept {
   readonly reason?: Remark;
 }
 
-const CROWDED: Remark = { path: [], message: "another of its settings has to stay" };
-
 /** The final config: what has to stay in v1alpha1 goes back there, in place of its documents. */
 export function settle(translation: Translation): Settled {
   const { changed, machine, target } = translation;
@@ -39,11 +37,11 @@ export function settle(translation: Translation): Settled {
   let { v1alpha1 } = translation;
   let documents: Config = translation.config.slice(1);
   for (const section of translation.sections) {
-    const { needsEmpty, fields } = section;
-    const crowded = needsEmpty !== undefined && isSet(valueAt(v1alpha1, needsEmpty)) && hasDocuments(machine, section);
+    const { heldBy, fields } = section;
+    const held = heldBy && hasDocuments(machine, section) ? heldBy(v1alpha1) : undefined;
     const lowered = changed.get(section)?.lowered;
-    const doubtful = crowded || (lowered && (lowered.undecided || reasonToKeep(lowered, target)));
-    const kept = doubtful ? keptNow(translation, section, crowded) : undefined;
+    const doubtful = held ?? (lowered && (lowered.undecided || reasonToKeep(lowered, target)));
+    const kept = doubtful ? keptNow(translation, section, held) : undefined;
     if (kept) {
       v1alpha1 = withSettings(v1alpha1, fields, kept.settings);
       documents = withdraw(section, kept, documents, errors);
@@ -58,12 +56,13 @@ export function settle(translation: Translation): Settled {
 }
 
 /** Lowers the section anew, since document patches may have changed it after the last classic one. */
-function keptNow(translation: Translation, section: Section, crowded: boolean): Kept | undefined {
+function keptNow(translation: Translation, section: Section, held: string | undefined): Kept | undefined {
   const { changed, target } = translation;
   const view = translation.view([section]);
-  const machine = { ...translation.machine, listsEveryLink: changed.get(section)?.listsEveryLink ?? false };
+  const listsEveryLink = changed.get(section)?.listsEveryLink ?? false;
+  const machine = { ...translation.machine, listsEveryLink, isFinal: true };
   const lowered = lower(section, settingsIn(view, section), machine, target);
-  const reason = reasonToKeep(lowered, target) ?? (crowded ? CROWDED : undefined);
+  const reason = reasonToKeep(lowered, target) ?? (held ? { path: [], message: held } : undefined);
   if (!reason && !lowered.undecided) return undefined;
   const certain = !lowered.undecided && !isUnknown(reason?.message);
   return { settings: readSettings(view, section.fields), lowered, reason: certain ? reason : undefined };

@@ -1,12 +1,13 @@
 import { type Config, type Document, equalValues, type Mapping, type Target, valueAt } from "../document";
-import type { Version } from "../version";
+import type { Path } from "../problem";
+import { atLeast, type Version } from "../version";
 import { carry, carryFields } from "./carry";
 import { isWorker } from "./fixups";
-import { carryDocuments, lift, lower, type Lowered } from "./lower";
+import { carryDocuments, lift, lower, type Lowered, withoutScalars } from "./lower";
 import { readSettings, settingsIn, withoutValue, withSettings, withValue } from "./paths";
 import { dotted, hasDocuments, type Machine, type Section } from "./section";
 import { sectionsOf } from "./sections";
-import { isSet } from "./values";
+import { isBare, isSet } from "./values";
 
 export interface TranslationTarget extends Target {
   /** The config contract. It decides which settings have documents. */
@@ -25,7 +26,22 @@ export interface Changed {
   readonly lifted?: Mapping;
 }
 
+/** What one classic patch did. */
+export interface Edit {
+  readonly sections: readonly Section[];
+  /** A view of those sections. */
+  readonly before: Document;
+  readonly after: Document;
+  /**
+   * The values that it names. A view cannot show a document patch's change to a section without a `lift`, so there a
+   * value can look unchanged and still have to win.
+   */
+  readonly named?: Mapping;
+  readonly listsEveryLink: boolean;
+}
+
 const NETWORK = dotted("machine.network");
+const SHARED_PARENTS = ["machine.kubelet", "cluster.controlPlane"].map(dotted);
 
 /**
  * A config that classic patches and document patches change in turn. It starts with its v1alpha1 document.
@@ -76,9 +92,12 @@ export class Translation {
     return view;
   }
 
-  /** Takes over the change that a patch made to a view of these sections. */
-  absorb(sections: readonly Section[], before: Document, after: Document, listsEveryLink = false): Translation {
-    const touched = sections.filter((section) => !equalValues(settingsIn(before, section), settingsIn(after, section)));
+  /** Takes over the change that a patch made to a view of its sections. */
+  absorb({ sections, before, after, named = {}, listsEveryLink }: Edit): Translation {
+    const isBlind = (section: Section) => !section.lift && this.changed.has(section);
+    const touched = sections.filter(
+      (section) => isBlind(section) || !equalValues(settingsIn(before, section), settingsIn(after, section)),
+    );
     let v1alpha1 = carry(before, after, this.v1alpha1) as Document;
     let documents: Config = this.config.slice(1);
     const states = touched.map((section) => {
@@ -89,20 +108,28 @@ export class Translation {
       };
       const lowered = lower(section, settingsIn(after, section), machine, this.target);
       if (!lowered.undecided) {
-        documents = carryDocuments(section, this.documentsIn(before, section), lowered.documents, documents);
+        let seen = this.documentsIn(before, section);
+        if (isBlind(section))
+          seen = withoutScalars(seen, lower(section, settingsIn(named, section), machine, this.target).documents);
+        documents = carryDocuments(section, seen, lowered.documents, documents);
       }
       for (const path of Object.values(section.fields)) v1alpha1 = withoutValue(v1alpha1, path);
       const settings = readSettings(after, section.fields);
       return [section, { settings, lowered, listsEveryLink: machine.listsEveryLink }] as const;
     });
-    // 1.12 generates it empty.
-    if (touched.length > 0 && valueAt(this.v1alpha1, NETWORK) && !valueAt(v1alpha1, NETWORK)) {
-      v1alpha1 = withValue(v1alpha1, NETWORK, {});
-    }
-    const { config, machine } = this.with([v1alpha1, ...documents]);
+    const { config, machine } = this.with([this.withEmptiesAsBefore(v1alpha1), ...documents]);
     const changed = new Map(this.changed);
     for (const [section, state] of states) changed.set(section, { ...state, lifted: lift(section, machine) });
     return new Translation(config, this.target, changed);
+  }
+
+  /** Even as `{}`, some sections clash with a document. 1.12 generates an empty network, which is to stay. */
+  private withEmptiesAsBefore(v1alpha1: Document): Document {
+    const isNew = (path: Path) => valueAt(this.v1alpha1, path) === undefined && isBare(valueAt(v1alpha1, path));
+    const added = atLeast(this.target.contract, 14) ? SHARED_PARENTS.filter(isNew) : [];
+    const result = added.reduce((rest, path) => withoutValue(rest, path), v1alpha1);
+    const emptied = valueAt(this.v1alpha1, NETWORK) && !valueAt(result, NETWORK);
+    return emptied && !atLeast(this.target.contract, 13) ? withValue(result, NETWORK, {}) : result;
   }
 
   private settingsOf(section: Section): Mapping {

@@ -53,3 +53,7 @@ export function compact(fields: Fields): Mapping {
 export function pick(source: Mapping, keys: readonly string[]): Mapping {
   return compact(Object.fromEntries(keys.map((key) => [key, source[key]])));
 }
+
+/** A map with nothing in it but the nulls that Talos writes for unset fields. */
+export const isBare = (value: Maybe): boolean =>
+  isMapping(value) && Object.values(value).every((item) => item === null);

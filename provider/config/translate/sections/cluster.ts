@@ -1,4 +1,4 @@
-import type { Mapping } from "../../document";
+import { type Mapping, valueAt } from "../../document";
 import { KUBE_PRISM_PORT } from "../../generate/kubernetes-defaults";
 import { dotted, first, type Lowering, type Machine, type Section } from "../section";
 import { compact, isSet, isTrue, known, listOf, mapOf, type Maybe, pick, textOf } from "../values";
@@ -25,10 +25,17 @@ export const nameAndEndpoint = gathered("the cluster's name and endpoint", "Kube
   endpoint: dotted("cluster.controlPlane.endpoint"),
 });
 
-export const discoveryIdentity = gathered("the cluster's id and secret", "DiscoveryIdentityConfig", {
-  clusterID: dotted("cluster.id"),
-  clusterSecret: dotted("cluster.secret"),
-});
+export const discoveryIdentity: Section = {
+  ...gathered("the cluster's id and secret", "DiscoveryIdentityConfig", {
+    clusterID: dotted("cluster.id"),
+    clusterSecret: dotted("cluster.secret"),
+  }),
+  heldBy(v1alpha1) {
+    const at = (path: string) => valueAt(v1alpha1, dotted(`cluster.discovery.${path}`));
+    const needed = at("enabled") === true && at("registries.service.disabled") !== true;
+    return needed ? "cluster.discovery stays and needs it beside it" : undefined;
+  },
+};
 
 const PUBLIC_DISCOVERY = "https://discovery.talos.dev/";
 

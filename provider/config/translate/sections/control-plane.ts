@@ -1,4 +1,5 @@
 import { equalValues, type Mapping } from "../../document";
+import { AUTHENTICATION } from "../../generate/kubernetes-defaults";
 import { dotted, first, type Lowering, pinnedImage, type Section } from "../section";
 import { compact, isSet, isTrue, known, mapOf, mapsOf, opposite, pick } from "../values";
 
@@ -16,6 +17,8 @@ const API_SERVER_KINDS = [
   "KubeAdmissionControlConfig",
   "KubeAuditPolicyConfig",
   "KubeAuthorizerConfig",
+  // Talos accepts this one beside the fields, but then ignores it.
+  "KubeAuthenticationConfig",
 ];
 
 export const apiServer: Section = {
@@ -55,9 +58,14 @@ export const apiServer: Section = {
     const described = isSet(compact(pod)) || isSet(port) || first(machine, "KubeAPIServerConfig") !== undefined;
     if (described || isSet(authorizationConfig)) authorizers(mapsOf(authorizationConfig), out);
     if (!described) return;
+    out.emit("KubeAuthenticationConfig", { configuration: AUTHENTICATION });
     out.emit("KubeAPIServerConfig", {
       image: image ?? pinnedImage(machine, "KubeAPIServerConfig", "apiServer"),
-      ...{ extraArgs, env, resources, apiPort: port, certExtraSANs: certSANs },
+      extraArgs,
+      env,
+      resources,
+      apiPort: port,
+      certExtraSANs: certSANs,
     });
   },
 };

@@ -1,4 +1,4 @@
-import type { Mapping } from "../../document";
+import { type Mapping, valueAt } from "../../document";
 import type { Path } from "../../problem";
 import { dotted, first, pinnedImage, type Section } from "../section";
 import { compact, isSet, isTrue, known, mapOf, type Maybe, pick } from "../values";
@@ -20,7 +20,7 @@ export const kubelet: Section = {
   ),
   kinds: ["KubeletConfig", "KubeCredentialProviderConfig"],
   clashes: ["KubeletConfig", "KubeCredentialProviderConfig"],
-  needsEmpty: dotted("machine.kubelet"),
+  heldBy: (v1alpha1) => (isSet(valueAt(v1alpha1, ["machine", "kubelet"])) ? "another of its fields stays" : undefined),
   lift(machine) {
     const document = first(machine, "KubeletConfig");
     const credentialProviderConfig = first(machine, "KubeCredentialProviderConfig")?.configuration;

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import type { Mapping, Value } from "../../document";
 import type { Path } from "../../problem";
 import { isUnknown } from "../../unknown";
-import { dotted, type Lowering, type Machine, type Section } from "../section";
+import { dotted, first, type Lowering, type Machine, type Section } from "../section";
 import { linkMatch } from "../selectors";
 import { compact, type Fields, isSet, isTrue, known, listOf, mapOf, mapsOf, type Maybe, textOf } from "../values";
 import { addressing, hasWayOut } from "./addressing";
@@ -51,11 +51,21 @@ function guardDefaultDhcp(devices: readonly Mapping[], out: Lowering, machine: M
   const fix = "list each link that needs DHCP, with dhcp: true";
   const hardware = devices.filter((device) => !device.wireguard && !device.dummy && device.interface !== "lo");
   const wayOut = hardware.some((device) => [device, ...mapsOf(device.vlans)].some(hasWayOut));
+  if (!wayOut && machine.isFinal && documentsGiveWayOut(machine)) return;
   if (hardware.length === 0 || (!wayOut && !machine.listsEveryLink)) {
     out.keep(path, `${ends}, and no link here has DHCP or a gateway`, fix);
   } else if (!wayOut || !machine.listsEveryLink) {
     out.warn(path, `${ends}, so links that are not listed here get no address`, fix);
   }
+}
+
+/** Then document patches have ended the default DHCP already, and have put something in its place. */
+function documentsGiveWayOut(machine: Machine): boolean {
+  const routes = ["LinkConfig", "BondConfig", "BridgeConfig", "VLANConfig"]
+    .flatMap((kind) => machine.documents(kind))
+    .flatMap((link) => mapsOf(link.routes));
+  const dhcp = first(machine, "DHCPv4Config") ?? first(machine, "DHCPv6Config");
+  return dhcp !== undefined || routes.some(({ destination, gateway }) => isSet(gateway) && !isSet(destination));
 }
 
 function lowerLink(link: Link, all: readonly Link[], out: Lowering, machine: Machine): void {
