@@ -3,14 +3,18 @@ import { readFileSync } from "node:fs";
 import { Command, CommanderError } from "commander";
 import { UnreadableFileError } from "../files/read";
 import { registerController } from "./controller";
+import { registerDiff } from "./diff";
 import { EXIT, UsageError } from "./exit";
 import { registerRender } from "./render";
 import { registerSimulate } from "./simulate";
 import { registerTranslate } from "./translate";
+import { registerValidate } from "./validate";
 
 /** Each adds one command, and loads what that command needs only when it runs. */
 const commands: ((program: Command) => void)[] = [
   // One line for each command.
+  registerValidate,
+  registerDiff,
   registerTranslate,
   registerRender,
   registerSimulate,

@@ -1,2 +1,2 @@
 export { type Change, diffViews } from "./changes";
-export { formatChanges, printable } from "./format";
+export { formatChanges, formatValue, listing, printable } from "./format";

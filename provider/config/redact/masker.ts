@@ -43,10 +43,7 @@ export function maskDocument(document: Document, marks: Marks, listener: MaskLis
     if (path.length === 1 && HEADER_FIELDS.includes(key)) return value;
     const stranger = marks.places.get(place)?.has(digest(canonicalText(value))) === false;
     if (stranger) return listener.replace(value, place);
-    if (typeof value !== "object") {
-      const shown = leaf(value, place, key, field);
-      return type?.kind === "fileMode" && typeof shown === "number" ? `0o${shown.toString(8)}` : shown;
-    }
+    if (typeof value !== "object") return leaf(value, place, key, field);
     listener.seen?.(value, place, "none");
     if (isMapping(value)) return mapping(value, type, place, key);
     return isList(value) ? value.map((item, index) => descend(item, type, index, anyItem(place), key)) : value;

@@ -1,8 +1,10 @@
 import { createHmac } from "node:crypto";
-import type { Config } from "../document";
+import { type Config, documentKind, isList, isMapping, type Mapping, V1ALPHA1, type Value } from "../document";
+import { documentType, type Type, typeAt } from "../model";
+import type { Path } from "../problem";
 import type { SecretsBundle } from "../secrets";
 import { hasUnknown, isUnknown, UNKNOWN } from "../unknown";
-import { mask } from "./mask";
+import { mask, SECRET } from "./mask";
 import { Secrecy } from "./secrecy";
 import { canonicalText, writeView } from "./view-text";
 
@@ -22,7 +24,37 @@ export function viewOf(config: Config, { secrecy = Secrecy.of(), hashKey }: View
       return mask(hmac(hashKey, `${place}\0${canonicalText(secret)}`).slice(0, 12));
     },
   });
-  return writeView(masked);
+  return revealedViewOf(masked);
+}
+
+/** A view that masks nothing, for a user who asked to see secrets. */
+export function revealedViewOf(config: Config): string {
+  return writeView(config.map((document) => withFileModes(document, documentType(documentKind(document)))) as Config);
+}
+
+/** One value of a document of this kind, for people to read. Without `secrecy`, nothing is masked. */
+export function shownValue(value: Value, kind: string, path: Path, secrecy?: Secrecy): Value {
+  if (!secrecy) return withFileModes(value, typeAt(kind, path));
+  const nested = path.reduceRight<Value>(
+    (inner, step) => (typeof step === "number" ? [inner] : { [step]: inner }),
+    value,
+  );
+  const masked = secrecy.walk([{ ...(kind !== V1ALPHA1 && { kind }), ...(nested as Mapping) }], {
+    replace: () => SECRET,
+  });
+  // By position, since a key on the way may be masked. What is masked whole has nothing below it.
+  const only = (outer: Value) => (typeof outer === "object" && outer ? Object.values(outer).at(-1)! : outer);
+  return withFileModes(path.reduce<Value>(only, masked[0]!), typeAt(kind, path));
+}
+
+/** Nobody reads a file mode in decimal. */
+function withFileModes(value: Value, type: Type | undefined): Value {
+  if (type?.kind === "fileMode" && typeof value === "number") return `0o${value.toString(8)}`;
+  if (type?.kind === "list" && isList(value)) return value.map((item) => withFileModes(item, type.item));
+  if (type?.kind !== "struct" || !isMapping(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [key, withFileModes(item, type.fields.get(key))]),
+  );
 }
 
 /** The cluster's key for `viewOf`. It is as secret as the bundle, but gives none of it away. */

@@ -1,0 +1,76 @@
+import { buffer } from "node:stream/consumers";
+import type { Config, Target } from "../../provider/config/document";
+import { checkTarget } from "../../provider/config/model";
+import { applyPatches, type Patch, type Patched } from "../../provider/config/patch";
+import { ConfigError } from "../../provider/config/problem";
+import { Secrecy } from "../../provider/config/redact";
+import type { Locate } from "../../provider/config/validate";
+import { NEWEST_TALOS } from "../../provider/config/version";
+import { decodeText, readConfig } from "../../provider/config/yaml";
+import { readBytes } from "../files/read";
+import type { ConfigFlags } from "./config-flags";
+import { UsageError } from "./exit";
+
+export interface InputFile {
+  readonly name: string;
+  readonly bytes: Uint8Array;
+}
+
+export interface PatchedFile extends Patched {
+  /** Before the patches. */
+  readonly original: Config;
+  /** The patch that set a value, or else its line in the file. */
+  readonly locate: Locate;
+  readonly locateOriginal: Locate;
+}
+
+/** Reads the files that a command names. `-` is standard input, and `@` may stand in front as for talosctl. */
+export class Inputs {
+  private hasReadStdin = false;
+
+  async file(argument: string): Promise<InputFile> {
+    const path = argument.replace(/^@/, "");
+    if (path !== "-") return { name: path, bytes: readBytes(path) };
+    if (this.hasReadStdin) throw new UsageError("only one input can be - (standard input)");
+    this.hasReadStdin = true;
+    return { name: "stdin", bytes: await buffer(process.stdin) };
+  }
+
+  async patches({ patch: given = [] }: ConfigFlags): Promise<Patch[]> {
+    const patches: Patch[] = [];
+    for (const [index, argument] of given.entries()) {
+      const inline = /^\s*[[{]|:\s/.test(argument) && !argument.startsWith("@");
+      const file = inline ? undefined : await this.file(argument);
+      patches.push(file ? { name: file.name, patch: file.bytes } : { name: `--patch ${index + 1}`, patch: argument });
+    }
+    return patches;
+  }
+}
+
+export function targetOf({ osVersion = NEWEST_TALOS, allowUnknownVersion }: ConfigFlags): Target {
+  const target = { osVersion, allowUnknown: allowUnknownVersion };
+  try {
+    checkTarget(target);
+  } catch (cause) {
+    if (!(cause instanceof ConfigError)) throw cause;
+    const hint = osVersion.major > 0 ? ". Update the package, or add --allow-unknown-version" : "";
+    throw new UsageError(`--os-version: ${cause.problems[0]?.message}${hint}`, { cause });
+  }
+  return target;
+}
+
+export function loadPatched({ name, bytes }: InputFile, patches: readonly Patch[], target: Target): PatchedFile {
+  const loaded = readConfig(decodeText(bytes, name), target, name);
+  const patched = applyPatches(loaded.config, patches, target);
+  return {
+    ...patched,
+    original: loaded.config,
+    locate: (document, path) => patched.history.locate(document, path) ?? loaded.locate(document, path),
+    locateOriginal: loaded.locate,
+  };
+}
+
+/** Masks what Talos redacts in any of these configs, wherever it is repeated. */
+export function secrecyOf(configs: readonly Config[]): Secrecy {
+  return configs.reduce((secrecy, config) => secrecy.including(config), Secrecy.of());
+}

@@ -1,0 +1,31 @@
+import { randomUUID } from "node:crypto";
+import { diffViews, formatChanges, printable } from "../../provider/config/diff";
+import type { Config } from "../../provider/config/document";
+import { revealedViewOf, viewOf } from "../../provider/config/redact";
+import type { ConfigFlags } from "./config-flags";
+import { Inputs, loadPatched, secrecyOf, targetOf } from "./config-input";
+import { EXIT, UsageError } from "./exit";
+import { printJson, reporting } from "./print";
+
+/** Returns the exit code. As for diff(1), an input that is no config must not pass for a difference. */
+export function runDiff(oldFile: string, newFile: string | undefined, flags: ConfigFlags): Promise<number> {
+  if (newFile === undefined && !flags.patch) throw new UsageError("give a second config, or --patch");
+  return reporting(flags.json, EXIT.usage, async () => {
+    const [inputs, target] = [new Inputs(), targetOf(flags)];
+    const first = await inputs.file(oldFile);
+    const second = newFile === undefined ? first : await inputs.file(newFile);
+    const before = loadPatched(first, [], target);
+    const after = loadPatched(second, await inputs.patches(flags), target);
+
+    const options = { secrecy: secrecyOf([before.config, after.config]), hashKey: randomUUID() };
+    const view = (config: Config) => (flags.reveal ? revealedViewOf(config) : viewOf(config, options));
+    const changes = diffViews(view(before.config), view(after.config));
+    const warnings = after.warnings.map((warning) => (flags.reveal ? warning : options.secrecy.scrubProblem(warning)));
+    if (flags.json) printJson({ changes, warnings });
+    else {
+      for (const warning of warnings) console.error(printable(`warning: ${String(warning)}`));
+      if (changes.length > 0) console.log(formatChanges(changes));
+    }
+    return changes.length > 0 ? EXIT.failed : EXIT.fine;
+  });
+}

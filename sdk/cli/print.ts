@@ -1,0 +1,26 @@
+import { printable } from "../../provider/config/diff";
+import { ConfigError } from "../../provider/config/problem";
+import { UnreadableFileError } from "../files/read";
+import { EXIT } from "./exit";
+
+/** What JSON has no number for is printed as a string. */
+export function printJson(value: unknown): void {
+  const fits = (item: unknown) => typeof item !== "bigint" && (typeof item !== "number" || Number.isFinite(item));
+  console.log(JSON.stringify(value, (_key, item: unknown) => (fits(item) ? item : String(item)), 2));
+}
+
+/** Runs a command, and returns its exit code. With `json`, bad input is printed as JSON too. */
+export async function reporting(
+  json: boolean | undefined,
+  invalid: number,
+  run: () => Promise<number>,
+): Promise<number> {
+  try {
+    return await run();
+  } catch (error) {
+    if (!(error instanceof ConfigError)) throw error;
+    if (json) printJson({ errors: error.problems });
+    else for (const problem of error.problems) console.error(printable(`error: ${String(problem)}`));
+    return error instanceof UnreadableFileError ? EXIT.usage : invalid;
+  }
+}
