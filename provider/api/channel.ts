@@ -78,7 +78,8 @@ export class Channel {
   ) {
     const credentials = new HandshakeCredentials((socket) => this.handshake(socket));
     this.client = new grpc.Client(`${SCHEME}:${formatAddress(address)}`, credentials, {
-      [DIAL_OPTION]: { ...address, signal: this.closing.signal },
+      // TCP keep-alive finds a dead node during a long call. Talos would hang up on frequent HTTP/2 pings.
+      [DIAL_OPTION]: { ...address, signal: this.closing.signal, keepAlive: true, keepAliveInitialDelay: 15_000 },
       "grpc.enable_http_proxy": isLoopback(address.host) ? 0 : 1,
       "grpc.use_local_subchannel_pool": 1,
       // Whether a call is safe to repeat is for the caller to say.

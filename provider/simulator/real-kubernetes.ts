@@ -37,7 +37,7 @@ export class RealKubernetes {
   ) {}
 
   start(machine: Machine): void {
-    const settings = machine.config!.kubernetes;
+    const settings = (machine.config ?? machine.stored)!.kubernetes;
     this.inTurn(machine, async () => {
       if (this.running) return;
       const { startKubernetes } = await import("./kubernetes/index.js");
