@@ -16,6 +16,7 @@ const OUTAGE_MS = 1500;
 /** Talos, too, goes on when pods will not leave. */
 const DRAIN = { timeoutMs: 5000 };
 const WRITE = { timeoutMs: 60_000, inventory: false };
+const DAEMON_SETS = "/apis/apps/v1/namespaces/kube-system/daemonsets";
 
 interface DaemonSet {
   metadata: { name?: string };
@@ -123,15 +124,19 @@ export class RealKubernetes {
   /** kube-proxy changes through Kubernetes and not through a node, but belongs in the record of an upgrade. */
   private async watchProxy({ api }: SimulatedKubernetes, machine: Machine, signal: AbortSignal): Promise<void> {
     let from: string | undefined;
-    const note = ({ object }: { object: DaemonSet }) => {
-      const image = object.metadata.name === "kube-proxy" && object.spec?.template.spec.containers[0]?.image;
+    const note = ({ metadata, spec }: DaemonSet) => {
+      const image = metadata.name === "kube-proxy" && spec?.template.spec.containers[0]?.image;
       if (!image || tagOf(image) === from) return;
       machine.record({ type: "component", component: "kube-proxy", from, to: tagOf(image) });
       from = tagOf(image);
     };
-    for (; !signal.aborted; await pause(250, signal)) {
-      await api.client.watch("/apis/apps/v1/namespaces/kube-system/daemonsets", "0", note, signal).catch(() => {});
-    }
+    const follow = async () => {
+      const { items, version } = await api.client.list<DaemonSet>(DAEMON_SETS, { signal });
+      items.forEach(note);
+      await api.client.watch<DaemonSet>(DAEMON_SETS, version, ({ object }) => note(object), signal);
+    };
+    // A watch fails while the server is suspended, and the next round catches up.
+    for (; !signal.aborted; await pause(250, signal)) await follow().catch(() => undefined);
   }
 
   private inTurn(machine: Machine, step: () => Promise<void>): void {

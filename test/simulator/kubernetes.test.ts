@@ -26,6 +26,7 @@ test("bootstrap starts a real API server, in which nodes register, are drained a
     addresses: [{ address: worker.ips[0] }, { address: worker.hostname }],
   });
 
+  await simulator.waitFor({ component: "kube-proxy", to: "v1.34.1" });
   await kubectl("set", "image", "daemonset/kube-proxy", "--namespace=kube-system", "kube-proxy=kube-proxy:v1.34.2");
   await simulator.waitFor({ component: "kube-proxy", from: "v1.34.1", to: "v1.34.2" });
 

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { onTestFinished } from "vitest";
 import { issueCredentials, TalosClient } from "../../provider/api";
-import { decodeKeyPair } from "../../provider/pki";
+import { decodeKeyPair, formatSecrets, generateSecrets } from "../../provider/pki";
 import { startSimulator } from "../../provider/simulator";
 import { mustRun, run, scratch } from "./run";
 
@@ -28,17 +28,22 @@ export const failure = (call) =>
 
 /** A new cluster's configs as talosctl generates them, and the means to call its nodes. */
 export async function generateCluster({ endpoint = "https://127.0.0.1:1", flags = [] } = {}) {
-  const folder = scratch();
-  const common = ["--kubernetes-version=1.34.1", "--with-docs=false", "--with-examples=false"];
+  // A bundle of this contract has no RSA key, which takes seconds to make.
+  const secrets = await generateSecrets({ talosVersion: "v1.3" });
+  const folder = scratch({ "secrets.yaml": formatSecrets(secrets) });
+  const common = [
+    "--with-secrets=secrets.yaml",
+    "--kubernetes-version=1.34.1",
+    "--with-docs=false",
+    "--with-examples=false",
+  ];
   await mustRun("talosctl", ["gen", "config", "test", endpoint, ...common, ...flags], { cwd: folder });
   const read = (name) => fs.readFileSync(path.join(folder, name), "utf8");
-  const controlPlane = read("controlplane.yaml");
-  const [, crt, key] = /ca:\n\s+crt: (\S+)\n\s+key: (\S+)/.exec(controlPlane);
-  const ca = decodeKeyPair({ crt, key });
+  const ca = decodeKeyPair(secrets.certs.os);
   const credentials = await issueCredentials(ca);
   return {
     folder,
-    controlPlane,
+    controlPlane: read("controlplane.yaml"),
     worker: read("worker.yaml"),
     ca,
     credentials,
