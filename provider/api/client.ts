@@ -24,7 +24,7 @@ export class TalosClient {
 
   /** Mutual TLS, directly or through an endpoint. `defaults` hold for each call. */
   static connect(target: Target, credentials: Credentials, defaults: CallOptions = {}): TalosClient {
-    return new TalosClient(new Connection(target, mutualTrust(credentials), defaults));
+    return new TalosClient(Connection.open(target, mutualTrust(credentials), defaults));
   }
 
   /**
@@ -32,11 +32,16 @@ export class TalosClient {
    * mode forwards nothing, and would take for itself a config that was meant for another.
    */
   static maintenance(target: { node: string; fingerprint?: string }, defaults: CallOptions = {}): TalosClient {
-    return new TalosClient(new Connection({ node: target.node }, maintenanceTrust(target.fingerprint), defaults));
+    return new TalosClient(Connection.open({ node: target.node }, maintenanceTrust(target.fingerprint), defaults));
   }
 
   get node(): string {
     return this.connection.target.node;
+  }
+
+  /** A client for another node behind the same endpoint. It shares this one's connection, which only this one closes. */
+  forNode(node: string): TalosClient {
+    return new TalosClient(this.connection.forNode(node));
   }
 
   /** Ends the calls in flight and the connection. */

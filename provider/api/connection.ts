@@ -1,6 +1,7 @@
 import * as grpc from "@grpc/grpc-js";
-import { type Address, formatAddress, parseAddress, TALOS_API_PORT } from "./address";
-import { Channel } from "./channel";
+import { formatAddress, parseAddress, TALOS_API_PORT } from "./address";
+import type { Channel } from "./channel";
+import { Dialler } from "./dialler";
 import { explainStatus, type Failure, TalosError, type Target } from "./error";
 import type { Trust } from "./trust";
 import { type CallName, methodOf, type Reply, type Request } from "./wire";
@@ -16,27 +17,33 @@ const DEFAULT_TIMEOUT_MS = 30_000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const CLOSED: Failure = { kind: "closed", code: "CANCELLED", reason: "the call was cancelled" };
 
-/** Calls to one node. A channel that failed is dropped, so the next call dials at once instead of backing off. */
+/** Calls to one node. */
 export class Connection {
   readonly target: Target;
-  private readonly address: Address;
   private readonly forwardTo?: string;
-  private current?: Channel;
-  /** The open channels, each with the number of its calls in flight. */
-  private readonly channels = new Map<Channel, number>();
-  private closed = false;
 
-  constructor(
-    { node, endpoint }: Target,
-    private readonly trust: Trust,
+  private constructor(
+    node: string,
+    private readonly endpoint: string,
+    private readonly dialler: Dialler,
     private readonly defaults: CallOptions,
+    private readonly ownsDialler: boolean,
   ) {
-    const nodeAddress = parseAddress(node, "node");
-    this.address = endpoint === undefined ? nodeAddress : parseAddress(endpoint, "endpoint");
-    const direct = formatAddress(this.address) === formatAddress(nodeAddress);
+    const address = parseAddress(node, "node");
+    const direct = formatAddress(address) === formatAddress(dialler.address);
     this.target = direct ? { node } : { node, endpoint };
     // Talos adds its own port to the name. Only the simulator forwards to another.
-    if (!direct) this.forwardTo = nodeAddress.port === TALOS_API_PORT ? nodeAddress.host : formatAddress(nodeAddress);
+    if (!direct) this.forwardTo = address.port === TALOS_API_PORT ? address.host : formatAddress(address);
+  }
+
+  static open({ node, endpoint }: Target, trust: Trust, defaults: CallOptions): Connection {
+    const address = endpoint === undefined ? parseAddress(node, "node") : parseAddress(endpoint, "endpoint");
+    return new Connection(node, endpoint ?? node, new Dialler(address, trust), defaults, true);
+  }
+
+  forNode(node: string): Connection {
+    if (!this.dialler.trust.mutual) throw new TypeError("a node in maintenance mode forwards no calls");
+    return new Connection(node, this.endpoint, this.dialler, this.defaults, false);
   }
 
   /** The replies to a call. On the wire, a unary call is a stream of one. */
@@ -45,12 +52,12 @@ export class Connection {
     request: Request<Name>,
     { timeoutMs = this.defaults.timeoutMs ?? DEFAULT_TIMEOUT_MS, signal = this.defaults.signal }: CallOptions = {},
   ): AsyncGenerator<Reply<Name>> {
-    const unusable = this.closed || signal?.aborted ? CLOSED : this.trust.checkSelf?.();
+    const unusable = this.dialler.closed || signal?.aborted ? CLOSED : this.dialler.trust.checkSelf?.();
     if (unusable) throw this.error(name, unusable);
 
     const { path, requestSerialize, responseDeserialize } = methodOf(name);
     const deadline = Date.now() + Math.min(Math.max(timeoutMs, 1), LONGEST_TIMER_MS);
-    const channel = this.acquire();
+    const channel = this.dialler.acquire();
     const stream = channel.client.makeServerStreamRequest(
       path,
       requestSerialize,
@@ -59,7 +66,7 @@ export class Connection {
       this.headers(),
       { deadline },
     );
-    // An error event destroys the stream with the replies it still holds, so the status is read apart.
+    // The stream's own iterator would drop the replies that it holds when the call fails.
     const ended = new Promise<grpc.StatusObject>((resolve) => stream.on("error", () => {}).once("status", resolve));
     const cancel = () => stream.cancel();
     signal?.addEventListener("abort", cancel);
@@ -67,13 +74,13 @@ export class Connection {
       yield* drain<Reply<Name>>(stream, ended);
       const status = await ended;
       if (status.code === grpc.status.OK) return;
-      const failure = this.closed || signal?.aborted ? CLOSED : explain(channel, status, timeoutMs);
-      if (failure.kind !== "refused" && this.current === channel) this.current = undefined;
+      const failure = this.dialler.closed || signal?.aborted ? CLOSED : explain(channel, status, timeoutMs);
+      if (isSuspect(channel, failure)) this.dialler.retire(channel);
       throw this.error(name, failure);
     } finally {
       signal?.removeEventListener("abort", cancel);
       cancel();
-      this.release(channel);
+      this.dialler.release(channel);
     }
   }
 
@@ -82,9 +89,7 @@ export class Connection {
   }
 
   close(): void {
-    this.closed = true;
-    for (const channel of this.channels.keys()) channel.close();
-    this.channels.clear();
+    if (this.ownsDialler) this.dialler.close();
   }
 
   private headers(): grpc.Metadata {
@@ -92,20 +97,6 @@ export class Connection {
     headers.set("runtime", "Talos");
     if (this.forwardTo) headers.set("node", this.forwardTo);
     return headers;
-  }
-
-  private acquire(): Channel {
-    this.current ??= new Channel(this.address, this.trust);
-    this.channels.set(this.current, (this.channels.get(this.current) ?? 0) + 1);
-    return this.current;
-  }
-
-  private release(channel: Channel): void {
-    const calls = this.channels.get(channel);
-    if (calls === undefined) return;
-    if (calls > 1 || channel === this.current) return void this.channels.set(channel, calls - 1);
-    this.channels.delete(channel);
-    channel.close();
   }
 }
 
@@ -128,6 +119,12 @@ async function* drain<Item>(stream: grpc.ClientReadableStream<Item>, ended: Prom
     if (queue.length > 0) yield queue.shift()!;
     else await new Promise<void>((resolve) => (wake = resolve));
   }
+}
+
+/** A refusal, or trouble behind an endpoint, says nothing against the channel itself. */
+function isSuspect({ client }: Channel, { kind }: Failure): boolean {
+  const ready = client.getChannel().getConnectivityState(false) === grpc.connectivityState.READY;
+  return !ready || kind === "cut" || kind === "timeout" || kind === "rejected";
 }
 
 function explain(channel: Channel, { code, details }: grpc.StatusObject, timeoutMs: number): Failure {

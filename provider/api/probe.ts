@@ -25,7 +25,7 @@ export async function probe(node: string, { ca = [], timeoutMs = 5000, signal }:
     seen = certificate;
     return { kind: "closed", reason: "the probe ends with the handshake" };
   });
-  const connection = new Connection({ node }, trust, { timeoutMs, signal });
+  const connection = Connection.open({ node }, trust, { timeoutMs, signal });
   const error: unknown = await connection
     .call("Version", {})
     .next()

@@ -9,6 +9,8 @@ import type { Failure } from "./error";
 
 export interface Trust {
   readonly context: tls.SecureContext;
+  /** Whether we show a certificate. */
+  readonly mutual: boolean;
   /** Judges the peer after the handshake. */
   check(socket: tls.TLSSocket, host: string): Failure | undefined;
   /** Judges our own certificate before a call. */
@@ -45,6 +47,7 @@ let anonymous: tls.SecureContext | undefined;
 export function anonymousTrust(check: (certificate: X509Certificate) => Failure | undefined): Trust {
   return {
     context: (anonymous ??= tls.createSecureContext({ ca: [] })),
+    mutual: false,
     check(socket) {
       const certificate = socket.getPeerX509Certificate();
       return certificate ? check(certificate) : NO_CERTIFICATE;
@@ -70,6 +73,7 @@ export function mutualTrust(credentials: Credentials): Trust {
   const own = new X509Certificate(credentials.crt);
   return {
     context,
+    mutual: true,
     check(socket, host) {
       const certificate = socket.getPeerX509Certificate();
       if (!certificate) return NO_CERTIFICATE;

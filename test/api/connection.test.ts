@@ -227,6 +227,22 @@ test("one client shares a connection, and its first call after an outage succeed
   await client.version();
 });
 
+test("clients for the nodes behind an endpoint share its connection", async () => {
+  const nodes = [ours.controlPlane, ours.worker, ours.worker].map((config) => ({ config }));
+  const [endpoint, worker, down] = (await simulate({ nodes })).nodes;
+  down.powerOff();
+  const client = ours.connect(endpoint);
+  const error = await failure(client.forNode(down.address).nodename());
+  expect(error).toMatchObject({ kind: "unreachable", node: down.address, endpoint: endpoint.address });
+  const behind = client.forNode(worker.address);
+  behind.close();
+  expect([await behind.nodename(), await client.nodename()]).toEqual([worker.hostname, endpoint.hostname]);
+  expect(endpoint.connections).toBe(1);
+  client.close();
+  expect((await failure(behind.nodename())).kind).toBe("closed");
+  expect(() => maintenance(endpoint).forNode(worker.address)).toThrow(/forwards no calls/);
+});
+
 test("close and a signal end a call in flight", async () => {
   const node = await configured();
   const client = ours.connect(node);
