@@ -5,6 +5,7 @@ import { UnreadableFileError } from "../files/read";
 import { registerController } from "./controller";
 import { registerDiff } from "./diff";
 import { EXIT, UsageError } from "./exit";
+import { registerExplain } from "./explain";
 import { registerRender } from "./render";
 import { registerSimulate } from "./simulate";
 import { registerTranslate } from "./translate";
@@ -15,6 +16,7 @@ const commands: ((program: Command) => void)[] = [
   // One line for each command.
   registerValidate,
   registerDiff,
+  registerExplain,
   registerTranslate,
   registerRender,
   registerSimulate,

@@ -7,7 +7,7 @@ import { unknownSecrets } from "../../provider/config/secrets";
 import { UNKNOWN } from "../../provider/config/unknown";
 import { NEWEST_TALOS } from "../../provider/config/version";
 import { loadConfig } from "../../provider/config/yaml";
-import { formatSecrets } from "../../sdk/config";
+import { formatSecrets, recipes } from "../../sdk/config";
 import { minors, oldSecrets, optionsFor, secrets } from "../render/support";
 import { document, file, hashKey, machine, preview, resolve, secret } from "./support";
 
@@ -82,6 +82,17 @@ describe("what the program marks", () => {
     ["a disk in CEL", { installDisk: secret('/dev/by-id/"quoted"') }, "quoted"],
     ["a version in an image", { kubernetesVersion: secret("1.36.77") }, "36.77"],
     ["a document's name", { registryMirrors: secret({ "hidden.example.com": "https://m" }) }, "hidden.example"],
+    [
+      "a mirror's host as a name",
+      {
+        patches: [
+          recipes.registryMirrors({
+            a: { endpoints: [secret("https://hidden.example.com:5000")], username: "u", password: "p" },
+          }),
+        ],
+      },
+      "hidden.example",
+    ],
     ["a map key", machine({ env: secret({ HIDDEN_NAME: "x" }) }), "HIDDEN_NAME"],
     [
       "a key in a pointer",

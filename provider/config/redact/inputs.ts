@@ -70,6 +70,9 @@ class Collector {
     const keys = inOperation && key === "value" ? [ANY_KEY] : [key, ...(getOwn(LANDS_UNDER, key) ?? [])];
     this.marks.addValue(text, keys);
     if (key === "clusterEndpoint") this.marks.addValue(hostOf(text) ?? "", ["certSANs"]);
+    // A mirror's login and its CA are filed under its host.
+    const host = text.includes("://") && URL.canParse(text) && new URL(text).host;
+    if (host) this.marks.keys.add(under(ANY_KEY, host));
     if (key === "ip") this.marks.addValue(text.replace(/\/\d+$/, ""));
   }
 
@@ -129,7 +132,10 @@ const lastKey = (path: Path) => path.findLast((step) => typeof step === "string"
 function holdsDocuments(path: Path): boolean {
   const last = path.at(-1);
   if (typeof last === "number") return /^(p|controlPlaneP|workerP)atches$/.test(String(path.at(-2)));
-  return (last === "data" && path.length === 1) || (last === "patch" && holdsDocuments(path.slice(0, -1)));
+  return (
+    (last === "data" && path.length === (path[0] === "nodes" ? 3 : 1)) ||
+    (last === "patch" && holdsDocuments(path.slice(0, -1)))
+  );
 }
 
 /** Whether the value at `path` is an item of a patch that is a list. */
