@@ -8,7 +8,7 @@ import { atLeast } from "../version";
 import { tooNew, unknownField, unknownKind, type Advice } from "./advice";
 import { describeNode, isNullNode, isUnknownNode, textAt } from "./node";
 import type { ListNode, MapNode, Node, ScalarNode } from "./node";
-import { describeScalar, readScalar, scalarFix } from "./scalars";
+import { describeScalar, firstMinorWith, readScalar, scalarFix } from "./scalars";
 
 export interface Findings {
   readonly problems: ProblemFields[];
@@ -181,7 +181,7 @@ class Checker {
       const message = `expected ${describeScalar(type)}, but found ${found}`;
       return this.refuse(node.source, { message, fix: scalarFix(type, node) });
     }
-    const minor = type.kind === "enum" ? type.valuesSince?.[String(value)] : undefined;
+    const minor = firstMinorWith(type, String(value));
     if (minor && !atLeast(this.target.osVersion, minor)) {
       return this.refuse(node.source, tooNew(`"${node.text}"`, { major: 1, minor }, this.target.osVersion));
     }

@@ -120,6 +120,14 @@ export function readScalar(type: ScalarType, node: ScalarNode): Scalar | undefin
   return type.kind === "enum" ? readEnum(type, node) : SYNTAX[type.kind].read(node);
 }
 
+/** The minor release that first read this value, where it is younger than its field. */
+export function firstMinorWith(type: ScalarType, value: string): number | undefined {
+  if (type.kind === "enum") return type.valuesSince?.[value];
+  if (type.kind !== "byteSize" && type.kind !== "byteSizeOrPercent") return undefined;
+  if (value.startsWith("-")) return 13;
+  return value.endsWith("%") ? 12 : undefined;
+}
+
 /** Completes "expected …". */
 export function describeScalar(type: ScalarType): string {
   if (type.kind === "int")
