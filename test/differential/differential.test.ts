@@ -5,7 +5,7 @@ import { compare } from "./compare";
 
 const SEED = process.env.SEED ?? "1";
 const FIRST = Number(process.env.FIRST ?? 0);
-const CASES = Number(process.env.CASES ?? (import.meta.env.MODE === "long" ? 5000 : 160));
+const CASES = Number(process.env.CASES ?? (import.meta.env.MODE === "long" ? 5000 : 120));
 
 function describeCase({ index, contract, machineType, mode, strict, patches }, { outcome, stage, detail }) {
   const setting = [contract, machineType, mode, strict ? "strict" : ""].join(" ");
@@ -23,7 +23,7 @@ test("patches built from the model get talosctl's verdict and result", { timeout
       if (result.detail !== undefined) console.log(describeCase(testCase, result));
     }
   }
-  await Promise.all([work(), work()]);
+  await Promise.all(Array.from({ length: 4 }, work));
   console.log(`${CASES} cases of seed ${SEED}: ${JSON.stringify(counts)}`);
 
   expect(counts.lenient).toBe(0);

@@ -77,7 +77,7 @@ const FORMATS = {
   fileMode: words("0o644 0644 420 0o400 0x1ed"),
   portRange: words("80 443 50000 8000-8080 53-53"),
   byteSize: ["1GiB", "2 GB", "1000000", "1.5gi"],
-  byteSizeOrPercent: ["100GiB", "50 GB", "50%", "12.5%", "-10%"],
+  byteSizeOrPercent: ["100GiB", "50 GB", "50%", "12.5%"],
   diskSize: ["100MB", "1GiB", "1.5 GB", "1234000", "25000000000", "0"],
   sizeCondition: ['">= 100GB"', "4GB", '" <=2 TiB"'],
 };
@@ -117,7 +117,7 @@ export const FREE_SCALARS = [
 
 /** Any of these in the place of any value. Some are sound in some places, which is a test too. */
 export const SPOILT = [
-  ...words("null ~ 0 -1 1.5 256 65536 4294967296 9223372036854775808 1e30 .inf true no 1d 5 0o999 10XB 150% x-y"),
+  ...words("null ~ 0 -1 1.5 256 65536 4294967296 9223372036854775808 1e30 .inf true no 1d 5 0o999 10XB -1GB 150% x-y"),
   ...words("300.1.1.1 192.0.2.1 192.0.2.0/33 192.0.2.0/024 010.0.0.1 ::ffff:1.2.3.4 fe80::1%eth0 1-65536 9-1 UPPER"),
   ...words("host:6443 192.0.2.1:6443 http://a%zz https://u:p@h/é http://h:x //h /only/path ?q a_b!c"),
   ...['""', '" "', '"1"', '"true"', '"0644"', '"0"', '"a b"', '"http://a b"', '"*"', `"${"x".repeat(70)}"`],
