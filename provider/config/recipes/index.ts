@@ -40,7 +40,7 @@ export function applyWithRecipes(config: Config, patches: readonly Patch[], targ
   const run = startRun(target);
   const patcher = new ClassicPatcher(config, target, run);
   const apply = (list: readonly Patch[], translate: boolean) => {
-    for (const step of readPatches(list, run)) patcher.apply(step, translate);
+    patcher.applyAll(readPatches(list, run), translate);
   };
 
   let noProxy: { name: string; entries: string[] } | undefined;

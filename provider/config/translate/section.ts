@@ -12,6 +12,8 @@ export interface Section {
   readonly name: string;
   /** The first contract, as a minor version, that has the documents. */
   readonly since: number;
+  /** The first contract in which another section has its fields. */
+  readonly until?: number;
   /** The fields that it takes out of v1alpha1. */
   readonly fields: Readonly<Record<string, Path>>;
   /** Another section's fields, which its documents repeat. */

@@ -1,6 +1,6 @@
-import type { Value } from "../../document";
-import { dotted, first, type Section } from "../section";
-import { compact, isSet, isTrue, listOf, mapList, mapOf, mapsOf, opposite, pick, textOf } from "../values";
+import { isMapping, type Value } from "../../document";
+import { dotted, first, type Lowering, type Section } from "../section";
+import { compact, isSet, isTrue, listOf, mapList, mapOf, mapsOf, type Maybe, opposite, pick, textOf } from "../values";
 
 export const hostname: Section = {
   name: "the hostname",
@@ -51,15 +51,42 @@ function resolver(since: number, fields: Section["fields"]): Section {
       out.emitIfSet("ResolverConfig", {
         nameservers: mapList(nameservers, (address) => ({ address })),
         searchDomains: compact({ domains: searchDomains, disableDefault: disableSearchDomain }),
-        hostDNS,
+        hostDNS: consistentHostDns(hostDNS, out),
       });
     },
   };
 }
 
-export const nameservers = resolver(12, RESOLVER_FIELDS);
+const HOST_DNS = { hostDNS: dotted("machine.features.hostDNS") };
 
-export const nameserversAndHostDns = resolver(14, { ...RESOLVER_FIELDS, hostDNS: dotted("machine.features.hostDNS") });
+/** Up to 1.12 a resolver that is off may have its features on, as generated. Later releases refuse that. */
+function consistentHostDns(hostDNS: Maybe, out: Lowering): Maybe {
+  if (!isMapping(hostDNS) || hostDNS.enabled) return hostDNS;
+  const { forwardKubeDNSToHost, resolveMemberNames, ...others } = hostDNS;
+  if (resolveMemberNames === true) {
+    out.warn(["hostDNS", "resolveMemberNames"], "is left out, since it has no effect", "set enabled: true");
+  }
+  const off = (feature: Maybe) => (feature === true ? undefined : feature);
+  return {
+    ...others,
+    ...compact({ forwardKubeDNSToHost: off(forwardKubeDNSToHost), resolveMemberNames: off(resolveMemberNames) }),
+  };
+}
+
+export const nameservers: Section = { ...resolver(12, RESOLVER_FIELDS), until: 14 };
+
+export const hostDns: Section = {
+  name: "machine.features.hostDNS",
+  since: 13,
+  until: 14,
+  fields: HOST_DNS,
+  kinds: [],
+  lower({ hostDNS }, out) {
+    out.rest = { hostDNS: consistentHostDns(hostDNS, out) };
+  },
+};
+
+export const nameserversAndHostDns = resolver(14, { ...RESOLVER_FIELDS, ...HOST_DNS });
 
 export const staticHosts: Section = {
   name: "machine.network.extraHostEntries",

@@ -3,7 +3,7 @@ import type { Section } from "../section";
 import { aggregatorCa, etcdEncryption, kubernetesCa, serviceAccount } from "./certificates";
 import { discovery, discoveryIdentity, kubePrism, nameAndEndpoint, network } from "./cluster";
 import { apiServer, controllerManager, coreDns, proxy, scheduler, talosApiAccess } from "./control-plane";
-import { hostname, kubeSpan, nameservers, nameserversAndHostDns, staticHosts, time } from "./host";
+import { hostDns, hostname, kubeSpan, nameservers, nameserversAndHostDns, staticHosts, time } from "./host";
 import { kubelet, node } from "./kubelet";
 import { links } from "./links";
 import { externalManifests, inlineManifests, staticPods } from "./manifests";
@@ -13,7 +13,8 @@ import { baseRuntimeSpec, environment, files, imageCache, kernelModules, sysctls
 
 /** In the order in which new documents are added. */
 const SECTIONS = [
-  [hostname, nameservers, nameserversAndHostDns, staticHosts, links, kubeSpan, time, registryMirrors, registryAccess],
+  [hostname, nameservers, hostDns, nameserversAndHostDns, staticHosts],
+  [links, kubeSpan, time, registryMirrors, registryAccess],
   [install, systemDiskEncryption, disks],
   [environment, sysctls, sysfs, udevRules, kernelModules, baseRuntimeSpec, files, imageCache],
   [discovery, discoveryIdentity, nameAndEndpoint, node, kubelet, network, kubernetesCa, kubePrism, staticPods],
@@ -23,6 +24,5 @@ const SECTIONS = [
 
 /** The sections that have documents in this contract. */
 export function sectionsOf(contract: Version): Section[] {
-  const superseded = atLeast(contract, nameserversAndHostDns.since) ? nameservers : undefined;
-  return SECTIONS.filter((section) => atLeast(contract, section.since) && section !== superseded);
+  return SECTIONS.filter(({ since, until }) => atLeast(contract, since) && !(until && atLeast(contract, until)));
 }

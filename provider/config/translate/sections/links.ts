@@ -92,7 +92,7 @@ function lowerLink(link: Link, all: readonly Link[], out: Lowering, machine: Mac
   if (kinds.length > 0 && deviceSelector) out.keep(path, "only a physical link can be selected by its hardware");
   if (all.find((other) => other.name === name) !== link) out.keep(path, "a link can have only one document");
   const master = mapOf(bridgePort).master;
-  if (isSet(master) && !all.some((other) => other.device.bridge && other.name === master)) {
+  if (isSet(master) && !all.some((other) => other.device.bridge && known(other.name) === known(master))) {
     out.keep([...path, "bridgePort"], "only a bridge's own document can name its ports");
   }
 

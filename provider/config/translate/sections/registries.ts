@@ -26,6 +26,7 @@ export const registryMirrors: Section = {
     for (const [name, mirror] of Object.entries(mapOf(mirrors))) {
       const { endpoints, overridePath, skipFallback, ...others } = mapOf(mirror);
       out.keepIfSet(["mirrors", name], others);
+      if (!isSet(endpoints)) out.keepIfSet(["mirrors", name], { overridePath });
       const urls = mapList(endpoints, (url) => compact({ url, overridePath }));
       out.emit("RegistryMirrorConfig", { name, endpoints: urls, skipFallback });
     }

@@ -12,7 +12,8 @@ export const install: Section = {
   lift(machine) {
     const document = first(machine, "UnattendedInstallConfig");
     if (!document) return undefined;
-    const { diskSelector, wipe } = mapOf(document.provisioning);
+    // The document wipes by default, and v1alpha1 does not.
+    const { diskSelector, wipe = true } = mapOf(document.provisioning);
     const disk = diskOfMatch(textOf(mapOf(diskSelector).match));
     return { install: compact({ disk, image: mapOf(document.installer).image, wipe, grubUseUKICmdline: true }) };
   },
