@@ -1,11 +1,11 @@
-import { isList } from "../config/document";
+import { documentKind, isList, V1ALPHA1, valueAt, type Config } from "../config/document";
 import type { Path } from "../config/problem";
 import { canonicalAddress, withoutPrefix } from "../config/recipes/addresses";
 import { isUnknown } from "../config/unknown";
 import type { Findings } from "./findings";
 import { splitAddress } from "./shapes";
 import { HOSTNAME, INTERFACES } from "./shorthands";
-import { find, itemsOf, toValue, valueIn, type Tree } from "./tree";
+import { find, itemsOf, leaf, toTree, toValue, valueIn, type Tree } from "./tree";
 
 const TALOS_API_PORT = 50000;
 
@@ -31,7 +31,22 @@ export class Claims {
     }
   }
 
-  hostname(node: string, hostname: unknown, at: Path): void {
+  /** What a rendered config takes, which includes what patches and `data` set. */
+  config(node: string, config: Config): void {
+    const at = ["nodes", node];
+    for (const document of config) {
+      const kind = documentKind(document);
+      const network = kind === V1ALPHA1 && valueAt(document, ["machine", "network"]);
+      if (network) this.settings(node, toTree({ machine: { network } }, at, "derived"));
+      if (kind === "HostnameConfig") this.hostname(node, document.hostname, at);
+      if (isList(document.addresses) && kind !== "DummyLinkConfig" && document.name !== "lo") {
+        const addresses = document.addresses.map((entry) => valueAt(entry, ["address"]) ?? null);
+        this.addresses(node, leaf(addresses, at), false);
+      }
+    }
+  }
+
+  private hostname(node: string, hostname: unknown, at: Path): void {
     if (typeof hostname === "string" && hostname) this.claim(node, `the hostname ${hostname.toLowerCase()}`, at);
   }
 

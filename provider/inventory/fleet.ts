@@ -6,6 +6,7 @@ import { unknownSecrets, type SecretsBundle } from "../config/secrets";
 import { isUnknown, UNKNOWN } from "../config/unknown";
 import { parseVersion } from "../config/version";
 import { emitConfig, emitYaml } from "../config/yaml";
+import { Claims } from "./claims";
 import { Findings } from "./findings";
 import { conceal, mapText, referencesTo, soughtIn, unhide, type Sought } from "./references";
 import type { InventoryPlan } from "./types";
@@ -58,11 +59,13 @@ export interface FleetOutput {
 /** Renders every file of a fleet. Throws the errors of all nodes together, and otherwise returns the warnings. */
 export function renderFleet(fleet: Fleet, { secrets = fleet.secrets, reveal, write }: FleetOutput): Problem[] {
   const findings = new Findings();
+  const claims = new Claims(findings);
   const hidden: Sought = secrets ? soughtIn(secrets) : new Map();
   const bundle = secrets && !reveal ? referencesTo(secrets) : secrets;
   for (const node of fleet.nodes) {
     findings.attempt(node.name, () => {
       const rendered = node.render(bundle);
+      claims.config(node.name, rendered.config);
       const config = mapText(rendered.config, restore);
       const text = emitConfig(reveal ? config : conceal(config, hidden));
       if (!fleet.otherFiles?.has(node.name)) write(`${node.name}.yaml`, text);

@@ -1,14 +1,14 @@
-import { isMapping, type Mapping, type Value } from "../config/document";
 import type { Patch } from "../config/patch/input";
 import type { Path } from "../config/problem";
 import { expandRecipe, RECIPE_NAMES } from "../config/recipes/catalogue";
 import type { RecipeName } from "../config/recipes/options";
 import { defined, type Expansion, type Machine, type RecipeContext } from "../config/recipes/recipe";
 import { isUnknown, UNKNOWN } from "../config/unknown";
+import { formatVersion } from "../config/version";
 import type { Findings } from "./findings";
 import { namePatch } from "./patches";
-import { soleLink } from "./shorthands";
-import { find, merge, toTree, toValue, valueIn, type Tree } from "./tree";
+import { linksOf } from "./shorthands";
+import { find, merge, toTree, toValue, type Tree } from "./tree";
 import type { Layer } from "./types";
 
 /** A checked layer, read once however many nodes use it. */
@@ -53,62 +53,67 @@ export interface Stack {
  * layer's `machine` and `cluster`. `patches` holds what recipes add beyond v1alpha1.
  */
 export function mergeLayers(stack: Stack): { settings: Tree; patches: Patch[] } {
-  const vip = find(stack.options, ["vip"]);
-  const given = vip && toValue(vip);
-  const options = isMapping(given) ? given : { ip: given ?? null };
-  if (!vip || options.interface || options.deviceSelector) return mergeWith(stack, given);
-
-  // A VIP that names no link goes on the only one, which any layer may have added.
-  const without = mergeWith(stack, undefined);
-  if (!stack.machine?.isControlPlane) return without;
-  const refuse = (has: string, fix: string) => {
-    if (stack.layers.some((layer) => layer.isIncomplete)) return;
-    stack.findings.error(
-      vip.at,
-      `names no link, so the node needs exactly one interface, and has ${has}`,
-      fix,
-      stack.node,
-    );
-  };
-  const link = soleLink(without.settings, refuse, 'add "interface" or "deviceSelector"');
-  if (link?.kind !== "section") return without;
-  const deviceSelector = valueIn(link, ["deviceSelector"]);
-  const choice = deviceSelector ? { deviceSelector } : defined({ interface: valueIn(link, ["interface"]) });
-  return mergeWith(stack, { ...options, ...choice });
+  // A VIP goes on a link that any layer may have added, also a later one.
+  const links = () =>
+    stack.layers.some((layer) => layer.isIncomplete) ? UNKNOWN : linksOf(mergeWith(stack, () => UNKNOWN).settings);
+  return mergeWith(stack, links);
 }
 
-function mergeWith(stack: Stack, vip: Value | undefined): { settings: Tree; patches: Patch[] } {
-  const { layers, options, installerImage, findings } = stack;
+function mergeWith(stack: Stack, links: RecipeContext["links"]): { settings: Tree; patches: Patch[] } {
+  const { layers, options, installerImage } = stack;
   const lastToMention = (key: string) => layers.findLast((layer) => find(layer.options, [key]));
   const recipes = RECIPE_NAMES.flatMap((name) => {
     const tree = find(options, [name]);
-    const value = name === "vip" ? vip : tree && toValue(tree);
-    return tree && value !== undefined ? [{ name, at: tree.at, value, layer: lastToMention(name) }] : [];
+    return tree ? [{ name, tree, layer: lastToMention(name) }] : [];
   });
   const schematic = find(options, ["schematic"]);
 
   let settings = toTree({}, []);
   const patches: Patch[] = [];
-  const add = (value: Mapping, at: Path) => (settings = merge(settings, toTree(value, at, "derived")));
   for (const layer of layers) {
-    for (const { name, at, value } of recipes.filter((recipe) => recipe.layer === layer)) {
-      const expansion = expand(name, value, at, stack);
-      if (expansion?.settings) add(expansion.settings, at);
-      if (expansion?.link) add({ machine: { network: { interfaces: [expansion.link] } } }, at);
-      const added: Patch[] = [...(expansion?.patches ?? [])];
-      if (expansion?.directly) added.push({ recipe: "noProxy", options: expansion.directly });
-      for (const patch of expansion ? added : [UNKNOWN]) patches.push({ name: findings.sourceOf(at).name, patch });
+    for (const { name, tree } of recipes.filter((recipe) => recipe.layer === layer)) {
+      const effect = effectOf(name, tree, stack, links);
+      settings = effect.settings.reduce(merge, settings);
+      patches.push(...effect.patches);
     }
     if (schematic && installerImage && layer === lastToMention("schematic")) {
-      add({ machine: { install: { image: installerImage } } }, schematic.at);
+      settings = merge(settings, toTree({ machine: { install: { image: installerImage } } }, schematic.at, "derived"));
     }
     settings = merge(settings, layer.settings);
   }
   return { settings, patches };
 }
 
-function expand(name: RecipeName, options: Value, at: Path, { machine, findings, node }: Stack): Expansion | undefined {
-  if (!machine) return undefined;
+interface Effect {
+  readonly settings: readonly Tree[];
+  readonly patches: readonly Patch[];
+}
+
+/** By a recipe's options, then by the kind of machine: most nodes share both. */
+const effects = new WeakMap<Tree, Map<string, Effect>>();
+
+function effectOf(
+  name: RecipeName,
+  options: Tree,
+  { machine, findings, node }: Stack,
+  links: RecipeContext["links"],
+): Effect {
+  const key = machine ? `${machine.isControlPlane} ${formatVersion(machine.osVersion)}` : "";
+  const known = effects.get(options)?.get(key);
+  if (known) return known;
+
+  const { at } = options;
   const report: RecipeContext["report"] = (path, message, fix) => findings.error([...at, ...path], message, fix, node);
-  return expandRecipe(name, options, { ...machine, report });
+  const expansion = machine && expandRecipe(name, toValue(options), { ...machine, links, report });
+  const { settings, link, patches = [], directly }: Expansion = expansion ?? { patches: [UNKNOWN] };
+  const added = directly ? [...patches, { recipe: "noProxy", options: directly }] : patches;
+  const effect = {
+    settings: [settings, link && { machine: { network: { interfaces: [link] } } }].flatMap((value) =>
+      value ? [toTree(value, at, "derived")] : [],
+    ),
+    patches: added.map((patch) => ({ name: findings.sourceOf(at).name, patch })),
+  };
+  if (expansion && name !== "vip")
+    effects.set(options, (effects.get(options) ?? new Map<string, Effect>()).set(key, effect));
+  return effect;
 }

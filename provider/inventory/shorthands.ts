@@ -1,7 +1,7 @@
-import { equalValues, type Value } from "../config/document";
+import { equalValues, isList, valueAt, type Value } from "../config/document";
 import type { Path } from "../config/problem";
 import { toList } from "../config/recipes/recipe";
-import { hasUnknown } from "../config/unknown";
+import { hasUnknown, isUnknown, UNKNOWN } from "../config/unknown";
 import type { Findings } from "./findings";
 import { find, itemsOf, leaf, merge, toTree, toValue, update, valueIn, type Tree } from "./tree";
 import type { InventoryNode } from "./types";
@@ -25,28 +25,30 @@ export function applyShorthands(settings: Tree, node: InventoryNode, at: Path, f
   const addresses = toList(ip ?? undefined);
   if (addresses.length === 0) return result;
 
-  const refuse = (has: string, fix: string) =>
+  const links = linksOf(result);
+  const [link] = itemsOf(find(result, INTERFACES));
+  if (isList(links) && links.length !== 1) {
+    const names = links.map(
+      (other) => valueAt(other, ["interface"]) ?? JSON.stringify(valueAt(other, ["deviceSelector"])),
+    );
+    const [has, fix] = link
+      ? [
+          `${links.length}: ${(names as string[]).join(", ")}`,
+          'give each interface its "addresses", and the node its "node"',
+        ]
+      : ["none", "name one under machine.network.interfaces or with the staticNetwork recipe"];
     findings.error([...at, "ip"], `needs exactly one interface, and node "${String(at.at(-1))}" has ${has}`, fix);
-  const link = soleLink(result, refuse, 'give each interface its "addresses", and the node its "node"');
+    return result;
+  }
   if (link?.kind !== "section") return result;
   warnIfOverriding("ip", find(link, ["addresses"]), addresses);
   const fields = new Map(link.fields).set("addresses", leaf(addresses, [...at, "ip"]));
   return update(result, [...INTERFACES, "*"], () => ({ ...link, fields }));
 }
 
-/** The node's only interface. With none or several it calls `refuse`, unless that may change once all is known. */
-export function soleLink(settings: Tree, refuse: (has: string, fix: string) => void, ifSeveral: string) {
-  const links = itemsOf(find(settings, INTERFACES));
-  if (links.length === 1) return links[0];
-  if (links.length > 1) {
-    const names = links.map(
-      (link) => valueIn(link, ["interface"]) ?? JSON.stringify(valueIn(link, ["deviceSelector"])),
-    );
-    refuse(`${links.length}: ${(names as string[]).join(", ")}`, ifSeveral);
-  } else if (!INTERFACES.some((_, depth) => isUnknownLeaf(find(settings, INTERFACES.slice(0, depth + 1))))) {
-    refuse("none", "name one under machine.network.interfaces or with the staticNetwork recipe");
-  }
-  return undefined;
+/** The list of interfaces, or `UNKNOWN` while it or a section around it is not known. */
+export function linksOf(settings: Tree): Value {
+  const around = INTERFACES.map((_, depth) => find(settings, INTERFACES.slice(0, depth + 1)));
+  const isOpen = around.some((tree) => tree?.kind === "leaf" && isUnknown(tree.value));
+  return isOpen ? UNKNOWN : (valueIn(settings, INTERFACES) ?? []);
 }
-
-const isUnknownLeaf = (tree: Tree | undefined) => tree?.kind === "leaf" && hasUnknown(tree.value);

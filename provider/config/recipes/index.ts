@@ -1,4 +1,4 @@
-import type { Config, Target } from "../document";
+import { valueAt, type Config, type Target } from "../document";
 import { readPatches, startRun, type Patch, type Patched, type Run } from "../patch";
 import { formatPath } from "../problem";
 import { ClassicPatcher } from "../translate";
@@ -8,7 +8,7 @@ import { isPlainObject } from "../yaml";
 import { expandRecipe, RECIPE_NAMES } from "./catalogue";
 import type { RecipePatch } from "./options";
 import { completeNoProxy } from "./proxy";
-import type { Expansion, Machine } from "./recipe";
+import type { Expansion, RecipeContext } from "./recipe";
 import { suggestKey } from "./shape";
 
 export { recipes, type Recipes } from "./catalogue";
@@ -39,9 +39,8 @@ export function applyWithRecipes(config: Config, patches: readonly Patch[], targ
   const machine = isControlPlane === undefined ? undefined : { talosVersion: contract, osVersion, isControlPlane };
   const run = startRun(target);
   const patcher = new ClassicPatcher(config, target, run);
-  const apply = (list: readonly Patch[], translate: boolean) => {
-    patcher.applyAll(readPatches(list, run), translate);
-  };
+  const apply = (list: readonly Patch[], translate: boolean) => patcher.applyAll(readPatches(list, run), translate);
+  const links = () => (run.incomplete ? UNKNOWN : valueAt(patcher.view(), ["machine", "network", "interfaces"]));
 
   let noProxy: { name: string; entries: string[] } | undefined;
   const waiting: Patch[] = [];
@@ -52,7 +51,7 @@ export function applyWithRecipes(config: Config, patches: readonly Patch[], targ
       continue;
     }
     apply(waiting.splice(0), target.translate);
-    const expansion = expand(recipe, name, machine, run);
+    const expansion = expand(recipe, name, machine && { ...machine, links }, run);
     apply(expansion ? patchesFor(expansion, name) : [UNKNOWN], true);
     const entries = expansion?.directly;
     if (entries) (noProxy ??= { name, entries: [] }).entries.push(...(isUnknown(entries) ? [UNKNOWN] : entries));
@@ -64,7 +63,12 @@ export function applyWithRecipes(config: Config, patches: readonly Patch[], targ
   return patcher.finish();
 }
 
-function expand({ recipe, options }: RecipePatch, name: string, machine: Machine | undefined, { problems }: Run) {
+function expand(
+  { recipe, options }: RecipePatch,
+  name: string,
+  machine: Omit<RecipeContext, "report"> | undefined,
+  { problems }: Run,
+) {
   const source = { name };
   if (!RECIPE_NAMES.includes(recipe)) {
     const word = String(recipe);

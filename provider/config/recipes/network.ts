@@ -1,7 +1,8 @@
-import { isList } from "../document";
+import { equalValues, isList, isMapping, type Mapping } from "../document";
 import { isUnknown, UNKNOWN } from "../unknown";
+import { atLeast } from "../version";
 import { addressShape, prefixShape } from "./addresses";
-import type { LinkChoice } from "./options";
+import type { LinkChoice, VipOptions } from "./options";
 import { defined, toList, type RecipeContext, type RecipeFor } from "./recipe";
 import { described, either, flag, integer, listOf, object, text } from "./shape";
 
@@ -61,12 +62,32 @@ export const vip: RecipeFor<"vip"> = {
   ),
   expand(given, context) {
     if (!context.isControlPlane) return {};
-    const options = typeof given === "string" ? { ip: given } : given;
-    const vip = { ip: options.ip };
-    const place = options.vlanId === undefined ? { vip } : { vlans: [{ vlanId: options.vlanId, vip }] };
-    return { link: { ...chosenLink(options, context), ...defined(place) } };
+    const { ip, vlanId, ...named }: VipOptions = typeof given === "string" ? { ip: given } : given;
+    const listed = context.links() ?? [];
+    if (!isList(listed) || !listed.every(isMapping)) return { patches: [UNKNOWN] };
+    const choice = named.interface || named.deviceSelector ? chosenLink(named, context) : onlyLink(listed, context);
+    const place = vlanId === undefined ? { vip: { ip } } : { vlans: [{ vlanId, vip: { ip } }] };
+    const isChosen = (link: Mapping) => Object.entries(choice).every(([key, value]) => equalValues(link[key], value));
+    if (listed.some(isChosen)) return { link: { ...choice, ...defined(place) } };
+
+    // A link that the config does not list runs DHCP, and listing it must not end that.
+    if (!atLeast(context.talosVersion, 12) || !named.interface || vlanId !== undefined) {
+      return { link: { ...choice, ...defined(place), dhcp: true } };
+    }
+    return { patches: [{ apiVersion: "v1alpha1", kind: "Layer2VIPConfig", name: ip, link: named.interface }] };
   },
 };
+
+function onlyLink(links: readonly Mapping[], { report }: RecipeContext): Mapping {
+  const [link, another] = links;
+  if (link && !another) return defined({ interface: link.interface, deviceSelector: link.deviceSelector });
+  report(
+    [],
+    `names no link, and the machine has ${links.length} interfaces, not one`,
+    'add "interface" or "deviceSelector"',
+  );
+  return {};
+}
 
 export const timeServers: RecipeFor<"timeServers"> = {
   shape: described(

@@ -25,7 +25,7 @@ export interface StaticNetworkOptions extends LinkChoice {
   readonly mtu?: number;
 }
 
-/** In an inventory the link may be left out, if the node has only one. */
+/** The link may be left out if the machine has only one interface. */
 export interface VipOptions extends LinkChoice {
   readonly ip: string;
   /** Puts the address on this VLAN of the link. Default: on the link itself. */

@@ -1,5 +1,6 @@
-import type { Mapping } from "../document";
+import type { Mapping, Value } from "../document";
 import type { Path } from "../problem";
+import type { UNKNOWN } from "../unknown";
 import type { Version } from "../version";
 import type { RecipeOptions } from "./options";
 import type { Shape } from "./shape";
@@ -12,6 +13,8 @@ export interface Machine {
 }
 
 export interface RecipeContext extends Machine {
+  /** What `machine.network.interfaces` holds without the recipe. */
+  readonly links: () => Value | undefined;
   /** Refuses the options. `path` starts at them. */
   readonly report: (path: Path, message: string, fix?: string) => void;
 }
@@ -23,7 +26,7 @@ export interface Expansion {
   /** An item of `machine.network.interfaces`, merged into the one for the same link. */
   readonly link?: Mapping;
   /** Strategic patches, for what must be added and not replaced, or has no v1alpha1 field. */
-  readonly patches?: readonly Mapping[];
+  readonly patches?: readonly (Mapping | typeof UNKNOWN)[];
   /** Asks for a complete `no_proxy` that has these entries too. */
   readonly directly?: readonly string[];
 }
