@@ -1,6 +1,7 @@
 export type { ClusterArgs, LayerArgs, NodeArgs } from "./cluster/args";
 export { Cluster } from "./cluster/cluster";
 export { Bootstrap, type BootstrapArgs } from "./resources/bootstrap";
+export { CloudNodes, type CloudNodesArgs } from "./resources/cloud-nodes";
 export { ClusterSecrets, type ClusterSecretsArgs, type SecretsInput } from "./resources/cluster-secrets";
 export { ConfigApply, type ConfigApplyArgs, type MachinePolicyArgs } from "./resources/config-apply";
 export { Health, type HealthArgs } from "./resources/health";
@@ -9,6 +10,8 @@ export { Kubeconfig, type KubeconfigArgs } from "./resources/kubeconfig";
 export { MachineConfiguration, type MachineConfigurationArgs } from "./resources/machine-configuration";
 export { Talosconfig, type TalosconfigArgs, type TalosRole } from "./resources/talosconfig";
 
+export type { CloudConfig } from "../provider/cloud/cloud-config";
+export type { Transformation } from "../provider/cloud/decisions/transform";
 export type { HealthLevel } from "../provider/lifecycle/access";
 export type { DeepInput, Duration, NodeAddress } from "./inputs/types";
 export { type PatchInput, recipes } from "./patches";

@@ -1,6 +1,7 @@
 // The entry that the `__provider` stub in users' state loads. Its name and the kinds below are a stored format.
 import { bootstrap } from "./resources/bootstrap";
 import { kubeconfig, talosconfig } from "./resources/client-certificate";
+import { cloudNodes } from "./resources/cloud-nodes";
 import { clusterSecrets } from "./resources/cluster-secrets";
 import { configApply } from "./resources/config-apply";
 import { controlPlaneUpgrade } from "./resources/control-plane-upgrade";
@@ -13,6 +14,7 @@ import { type DynamicProvider, serve } from "./serve";
 
 const providers = {
   Bootstrap: serve(bootstrap),
+  CloudNodes: serve(cloudNodes),
   ClusterSecrets: serve(clusterSecrets),
   ConfigApply: serve(configApply),
   ControlPlaneUpgrade: serve(controlPlaneUpgrade),

@@ -1,0 +1,124 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Context } from "../../cloud/controllers/controller";
+import { podCidrsOf } from "../../cloud/decisions/pod-cidrs";
+import { runOnce } from "../../cloud/once";
+import { type ControllerOptions, readSettings } from "../../cloud/settings";
+import { settledNodes } from "../../cloud/settled";
+import { readTalosconfig, TalosReader } from "../../cloud/talos";
+import { ConfigError } from "../../config/problem";
+import { Secrecy } from "../../config/redact";
+import { hasUnknown, isUnknown } from "../../config/unknown";
+import { connectKubernetes } from "../../kubernetes";
+import { messageOf } from "../../kubernetes/error";
+import type { Lifecycle } from "../lifecycle";
+import { REFRESH_TIMEOUT } from "../operation";
+
+export interface CloudNodesInputs {
+  readonly kubeconfig: string;
+  /** After a refresh, only those with nothing left to do. */
+  readonly nodes: readonly string[];
+  readonly options: ControllerOptions;
+  readonly triggers: unknown;
+}
+
+export interface CloudNodeStatus {
+  readonly uid: string;
+  readonly providerID?: string;
+  readonly podCIDRs: readonly string[];
+}
+
+interface CloudNodesOutputs extends CloudNodesInputs {
+  readonly status: Readonly<Record<string, CloudNodeStatus>>;
+}
+
+interface CloudNodesRun {
+  readonly talosconfig?: string;
+  /** In seconds. */
+  readonly timeout: number;
+  /** A stored `Secrecy`. */
+  readonly secrecy: string;
+}
+
+const NODE_NAME = /^(?=.{1,253}$)[a-z\d]([a-z\d.-]*[a-z\d])?$/;
+
+export const cloudNodes: Lifecycle<CloudNodesInputs, CloudNodesOutputs, CloudNodesRun> = {
+  check(olds, news, run) {
+    const secrecy = Secrecy.fromStored(run.secrecy);
+    try {
+      const { warnings } = readSettings(news.options, { runner: run.talosconfig ? "with-talos" : "without-talos" });
+      if (run.talosconfig && !isUnknown(run.talosconfig)) talosOf(run);
+      const names = hasUnknown(news.nodes) ? [] : news.nodes;
+      const bad = names.filter((name) => !NODE_NAME.test(name));
+      const fix = "give the node's hostname, in lower case";
+      if (bad.length > 0)
+        throw new ConfigError(bad.map((name) => ({ path: "nodes", message: `"${name}" is no Node's name`, fix })));
+      const due = names.filter((name) => olds && !olds.nodes.includes(name));
+      const notes = due.length > 0 ? [`will run the controllers for ${due.join(", ")}`] : [];
+      const lines = (texts: string[]) => texts.map((text) => secrecy.scrub(text));
+      return { report: { notes: lines(notes), warnings: lines(warnings.map((warning) => `has ${String(warning)}`)) } };
+    } catch (error) {
+      throw error instanceof ConfigError
+        ? new ConfigError(error.problems.map((it) => secrecy.scrubProblem(it)))
+        : error;
+    }
+  },
+
+  diff: (olds, news) => !isDeepStrictEqual(inputsOf(olds), inputsOf(news)),
+
+  async apply(_olds, news, run) {
+    const secrecy = Secrecy.fromStored(run.secrecy);
+    const talos = talosOf(run);
+    const { settings } = readSettings(news.options, { runner: "with-talos", clusterName: talos?.clusterName });
+    const client = await connectKubernetes({ text: news.kubeconfig });
+    const log: Context["log"] = (level, message) => level === "warning" && warn(secrecy.scrub(message));
+    try {
+      const nodes = await runOnce(
+        { client, settings, talos, only: news.nodes, log },
+        { timeoutMs: run.timeout * 1000 },
+      );
+      const entries = nodes.map((node): [string, CloudNodeStatus] => [
+        node.metadata.name,
+        { uid: node.metadata.uid!, providerID: node.spec?.providerID, podCIDRs: podCidrsOf(node) },
+      ]);
+      return { ...news, status: Object.fromEntries(entries) };
+    } catch (error) {
+      throw new Error(secrecy.scrub(messageOf(error)));
+    } finally {
+      client.close();
+    }
+  },
+
+  async read(stored) {
+    const nodes = await stillSettled(stored).catch((error: unknown) => {
+      warn(`the Nodes could not be refreshed, so their state is kept: ${messageOf(error)}`);
+      return stored.nodes;
+    });
+    const status = Object.fromEntries(Object.entries(stored.status).filter(([name]) => nodes.includes(name)));
+    return { inputs: { ...inputsOf(stored), nodes }, outputs: { ...stored, nodes, status } };
+  },
+};
+
+async function stillSettled({ kubeconfig, options, nodes, status }: CloudNodesOutputs): Promise<string[]> {
+  const { settings } = readSettings(options, { runner: "with-talos" });
+  const client = await connectKubernetes({ text: kubeconfig }, { requestTimeoutMs: REFRESH_TIMEOUT * 1000 });
+  try {
+    const uids = new Set((await settledNodes(client, settings)).map(({ metadata }) => metadata.uid));
+    return nodes.filter((name) => uids.has(status[name]?.uid));
+  } finally {
+    client.close();
+  }
+}
+
+function talosOf({ talosconfig }: CloudNodesRun): TalosReader | undefined {
+  if (talosconfig === undefined) return undefined;
+  const context = readTalosconfig(talosconfig, "talosconfig");
+  return new TalosReader(() => context);
+}
+
+function inputsOf({ kubeconfig, nodes, options, triggers }: CloudNodesInputs): CloudNodesInputs {
+  return { kubeconfig, nodes, options, triggers };
+}
+
+function warn(message: string): void {
+  process.stderr.write(`warning: ${message}\n`);
+}
