@@ -24,60 +24,75 @@ export function readTalosconfig(text: string, sourceName: string, override: read
 /** Asks machines about themselves through a talosconfig's endpoints. The role `os:reader` is enough. */
 export class TalosReader {
   readonly clusterName?: string;
+  #context: TalosContext;
+  /** One for each endpoint, shared by all the machines behind it. */
+  readonly #clients = new Map<string, TalosClient>();
   #lastGood?: string;
 
-  /** `context` is asked at each use, since Talos renews the talosconfig that it mounts into a pod. */
-  constructor(private readonly context: () => TalosContext) {
-    this.clusterName = context().cluster;
+  /** `load` is asked at each use, since Talos renews the talosconfig that it mounts into a pod. */
+  constructor(private readonly load: () => TalosContext) {
+    this.#context = load();
+    this.clusterName = this.#context.cluster;
   }
 
   /** From the first of `ips` that answers. */
   machine(ips: readonly string[], signal: AbortSignal): Promise<Machine> {
-    return this.#ask(ips, signal, async (client) => {
-      const metadata = await client.platformMetadata();
+    return this.#ask(ips, async (client) => {
+      const metadata = await client.platformMetadata({ signal });
       if (!metadata) throw new MachineUnavailableError(`node ${client.node} has no platform metadata yet`);
-      const [system, links] = await Promise.all([client.systemInformation(), client.addressStatuses()]);
+      const [system, links] = await Promise.all([
+        client.systemInformation({ signal }),
+        client.addressStatuses({ signal }),
+      ]);
       return { ip: client.node, metadata, system, links };
     });
   }
 
   links(ips: readonly string[], signal: AbortSignal): Promise<LinkAddress[]> {
-    return this.#ask(ips, signal, (client) => client.addressStatuses());
+    return this.#ask(ips, (client) => client.addressStatuses({ signal }));
   }
 
   /** The pod and service subnets, from an endpoint's own config. */
   subnets(signal: AbortSignal): Promise<ControllerManagerConfig> {
-    return this.#ask([undefined], signal, async (client) => {
-      const config = await client.controllerManagerConfig();
+    return this.#ask([undefined], async (client) => {
+      const config = await client.controllerManagerConfig({ signal });
       if (config) return config;
       throw new MachineUnavailableError(`node ${client.node} has no control plane config to take the pod ranges from`);
     });
   }
 
-  async #ask<T>(
-    nodes: readonly (string | undefined)[],
-    signal: AbortSignal,
-    read: (client: TalosClient) => Promise<T>,
-  ) {
-    const context = this.context();
+  close(): void {
+    for (const client of this.#clients.values()) client.close();
+    this.#clients.clear();
+  }
+
+  /** An undefined node is the endpoint itself. */
+  async #ask<T>(nodes: readonly (string | undefined)[], read: (client: TalosClient) => Promise<T>): Promise<T> {
+    const context = this.load();
+    if (context !== this.#context) this.close();
+    this.#context = context;
     const endpoints = context.endpoints.toSorted((a, b) => Number(b === this.#lastGood) - Number(a === this.#lastGood));
     const failures: string[] = [];
     for (const node of nodes) {
       for (const endpoint of endpoints) {
-        const target = { node: node ?? endpoint, endpoint };
-        const client = TalosClient.connect(target, context, { timeoutMs: CALL_TIMEOUT_MS, signal });
         try {
-          const result = await read(client);
+          const result = await read(this.#connect(endpoint).forNode(node ?? endpoint));
           this.#lastGood = endpoint;
           return result;
         } catch (error) {
           if (!(error instanceof TalosError || error instanceof MachineUnavailableError)) throw error;
           failures.push(error.message);
-        } finally {
-          client.close();
         }
       }
     }
     throw new MachineUnavailableError(failures.join("; "));
+  }
+
+  #connect(endpoint: string): TalosClient {
+    const client =
+      this.#clients.get(endpoint) ??
+      TalosClient.connect({ node: endpoint }, this.#context, { timeoutMs: CALL_TIMEOUT_MS });
+    this.#clients.set(endpoint, client);
+    return client;
   }
 }

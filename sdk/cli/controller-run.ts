@@ -43,6 +43,7 @@ export async function runController(flags: ControllerFlags): Promise<void> {
     }
   } finally {
     client.close();
+    talos?.close();
   }
 }
 

@@ -59,7 +59,7 @@ export class CloudControllerManager extends pulumi.ComponentResource {
     const inNamespace = (objectName: string) => ({ ...named(objectName), namespace: NAMESPACE });
     const [role, reader] = [`system:${MANAGER}`, "extension-apiserver-authentication-reader"];
     const subjects = [{ kind: "ServiceAccount", name: MANAGER, namespace: NAMESPACE }];
-    const dependsOn = [
+    const needs = [
       new k8s.core.v1.ServiceAccount(name, { metadata: inNamespace(MANAGER) }, child),
       new k8s.apiextensions.CustomResource(
         `${name}-talos`,
@@ -93,15 +93,12 @@ export class CloudControllerManager extends pulumi.ComponentResource {
         child,
       ),
     ];
+    const last = { parent: this, dependsOn: planning.then(() => needs) };
     const metadata = inNamespace(MANAGER);
     const spec = { selector: { matchLabels: MANAGER_LABELS }, template: plan.pod };
     this.workload = args.beforeCni
-      ? new k8s.apps.v1.DaemonSet(name, { metadata, spec }, { parent: this, dependsOn })
-      : new k8s.apps.v1.Deployment(
-          name,
-          { metadata, spec: { ...spec, replicas: plan.replicas } },
-          { parent: this, dependsOn },
-        );
+      ? new k8s.apps.v1.DaemonSet(name, { metadata, spec }, last)
+      : new k8s.apps.v1.Deployment(name, { metadata, spec: { ...spec, replicas: plan.replicas } }, last);
     this.registerOutputs();
   }
 }

@@ -85,6 +85,7 @@ export const cloudNodes: Lifecycle<CloudNodesInputs, CloudNodesOutputs, CloudNod
       throw new Error(secrecy.scrub(messageOf(error)));
     } finally {
       client.close();
+      talos?.close();
     }
   },
 
