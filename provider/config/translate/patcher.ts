@@ -30,6 +30,11 @@ export class ClassicPatcher {
     this.translation = new Translation(original, target);
   }
 
+  /** The config so far, as a classic patch would see it. */
+  view(): Document {
+    return this.translation.view();
+  }
+
   applyAll(steps: readonly Step[], translate = true): void {
     for (const step of translate ? deletionsFirst(steps) : steps) this.apply(step, translate);
   }
