@@ -1,6 +1,6 @@
 import { type Config, isList, type Target } from "./document";
 import { generate } from "./generate";
-import { DEFAULTS, type Settings, stockInstaller } from "./generate/settings";
+import { type GivenSettings, stockInstaller } from "./generate/settings";
 import type { RenderOptions } from "./options";
 import { GENERATE_OPTIONS } from "./options-check";
 import { ConfigError, type ProblemFields } from "./problem";
@@ -39,9 +39,8 @@ export function baseOf(options: RenderOptions, talosVersion: Version, target: Ta
   return generate(settingsOf(options, target), talosVersion, target);
 }
 
-function settingsOf(options: RenderOptions, { osVersion }: Target): Settings {
+function settingsOf(options: RenderOptions, { osVersion }: Target): GivenSettings {
   const settings: Record<string, unknown> = {
-    ...DEFAULTS,
     installImage: isUnknown(options.osVersion) ? UNKNOWN : stockInstaller(osVersion),
     installImageIsStock: typeof options.installImage !== "string",
     secrets: copyBundle(options.secrets),
@@ -50,8 +49,10 @@ function settingsOf(options: RenderOptions, { osVersion }: Target): Settings {
     machineType: options.machineType,
     kubernetesVersion: options.kubernetesVersion,
   };
-  for (const name of GENERATE_OPTIONS) settings[name] = options[name] ?? settings[name];
-  return settings as unknown as Settings;
+  for (const name of GENERATE_OPTIONS) {
+    if (options[name] !== undefined && options[name] !== null) settings[name] = options[name];
+  }
+  return settings as unknown as GivenSettings;
 }
 
 function readData(data: NonNullable<RenderOptions["data"]>, target: Target): Omit<Base, "warnings"> {

@@ -1,4 +1,4 @@
-import { type Mapping, type Value, valueAt } from "./document";
+import { isMapping, type Mapping } from "./document";
 import { contractOf } from "./generate/contract";
 import { formatPath, type Path, type ProblemFields } from "./problem";
 import { isUnknown, UNKNOWN } from "./unknown";
@@ -48,7 +48,7 @@ export function encryptionSecretField(talosVersion: Version) {
 
 const ENCRYPTION_SECRETS = ["secrets.aescbcencryptionsecret", "secrets.secretboxencryptionsecret"];
 
-/** A bundle's fields, in the order of `secrets.yaml`. */
+/** The paths of a bundle's fields. */
 export const BUNDLE_FIELDS = [
   "cluster.id",
   "cluster.secret",
@@ -76,19 +76,36 @@ export function bundleProblems(bundle: Mapping, base: Path = []): ProblemFields[
   return problems;
 }
 
-/** A copy with the known fields in their order and no others. Each field of an unknown section is unknown. */
+/** A copy of a whole bundle, with its fields in their order and no others. */
 export function copyBundle(bundle: unknown): SecretsBundle {
-  type Section = { [key: string]: Section | undefined };
-  const copy: Section = {};
-  for (const { path } of BUNDLE_FIELDS) {
-    const value = fieldOf(bundle as Mapping, path);
-    if (!value) continue;
-    const section = path.slice(0, -1).reduce((parent, key) => (parent[key] ??= {}), copy);
-    Object.assign(section, { [path.at(-1)!]: value });
-  }
-  return copy as unknown as SecretsBundle;
+  const text = (...path: string[]) => fieldOf(bundle, path) as string;
+  const pair = (name: string) => ({ crt: text("certs", name, "crt"), key: text("certs", name, "key") });
+  const aescbcencryptionsecret = text("secrets", "aescbcencryptionsecret");
+  const secretboxencryptionsecret = text("secrets", "secretboxencryptionsecret");
+  return {
+    cluster: { id: text("cluster", "id"), secret: text("cluster", "secret") },
+    secrets: {
+      bootstraptoken: text("secrets", "bootstraptoken"),
+      ...(aescbcencryptionsecret && { aescbcencryptionsecret }),
+      ...(secretboxencryptionsecret && { secretboxencryptionsecret }),
+    },
+    trustdinfo: { token: text("trustdinfo", "token") },
+    certs: {
+      etcd: pair("etcd"),
+      k8s: pair("k8s"),
+      k8saggregator: pair("k8saggregator"),
+      k8sserviceaccount: { key: text("certs", "k8sserviceaccount", "key") },
+      os: pair("os"),
+    },
+  };
 }
 
-function fieldOf(bundle: Value | undefined, path: Path): Value | undefined {
-  return path.reduce((value, key) => (isUnknown(value) ? value : valueAt(value, [key])), bundle);
+/** Each field of an unknown section is unknown. */
+export function fieldOf(bundle: unknown, path: readonly string[]): unknown {
+  let value = bundle;
+  for (const key of path) {
+    if (!isMapping(value)) return isUnknown(value) ? value : undefined;
+    value = value[key];
+  }
+  return value;
 }

@@ -1,8 +1,7 @@
 import { type KeyObject, X509Certificate } from "node:crypto";
-import { valueAt, type Mapping } from "../config/document";
 import { parseBase64 } from "../config/model/formats";
 import type { ProblemFields } from "../config/problem";
-import { BUNDLE_FIELDS, type EncodedKeyPair, type SecretsBundle } from "../config/secrets";
+import { BUNDLE_FIELDS, type EncodedKeyPair, fieldOf, type SecretsBundle } from "../config/secrets";
 import { keyTypeOf, parseKey } from "./keys";
 
 const AUTHORITIES = ["etcd", "k8s", "k8saggregator", "os"] as const;
@@ -13,9 +12,7 @@ const REDACTED = /^(\*{6}|KioqKioq|\[secret\])$/;
 /** What is wrong with the keys and tokens of a bundle that has all its fields. No value is quoted. */
 export function contentProblems(bundle: SecretsBundle): ProblemFields[] {
   const { certs, secrets } = bundle;
-  const redacted = BUNDLE_FIELDS.find(({ path }) =>
-    REDACTED.test(valueAt(bundle as unknown as Mapping, path) as string),
-  );
+  const redacted = BUNDLE_FIELDS.find(({ path }) => REDACTED.test(fieldOf(bundle, path) as string));
   if (redacted) {
     return [{ path: redacted.path.join("."), message: "has been redacted", fix: "use a copy that has its secrets" }];
   }

@@ -143,6 +143,12 @@ describe("what the program marks", () => {
     expect(listing).toContain("localAPIServerPort: [secret]");
   });
 
+  test("a short secret does not mask a part of an unknown value", () => {
+    expect(preview(12, machine({ env: { A: secret("80e4"), B: `${UNKNOWN}/24` } })).listing).toContain(
+      '"[unknown]/24"',
+    );
+  });
+
   test("a short secret does not give itself away by masking a part of a word", () => {
     const { listing } = preview(
       12,
@@ -223,7 +229,12 @@ describe("a refresh, which has only the stored secrecy", () => {
 
   test("the stored form is small, and holds no long secret", () => {
     expect(stored.length).toBeLessThan(1500);
-    for (const piece of [LONG.slice(20, 50), secrets.cluster.secret, secrets.certs.k8s.key.slice(90, 120)]) {
+    for (const piece of [
+      LONG.slice(20, 50),
+      secrets.trustdinfo.token,
+      secrets.cluster.secret,
+      secrets.certs.k8s.key.slice(90, 120),
+    ]) {
       expect(stored).not.toContain(piece);
     }
   });
@@ -234,6 +245,13 @@ describe("a refresh, which has only the stored secrecy", () => {
     const { actual, lines } = drift({ ...same, files: same.files.toReversed(), nodeLabels: { a: `x ${LONG} y` } });
     expect(actual).not.toContain("0123456789");
     expect(lines).toContain("moved");
+  });
+
+  test("a password that left the field that Talos redacts stays masked", () => {
+    const login = document("RegistryAuthConfig", { name: "a", username: "u", password: "registry-password" });
+    const { config, secrecy } = preview(12, { patches: [login] });
+    const moved = preview(12, machine({ env: { A: "u:registry-password" } })).config;
+    expect(viewOf(moved, { secrecy: Secrecy.fromStored(secrecy.toStored(config)), hashKey })).toContain('"u:[secret');
   });
 
   test("another value at a secret's place is masked too", () => {

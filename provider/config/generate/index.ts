@@ -7,7 +7,7 @@ import { type Contract, contractOf } from "./contract";
 import { kubernetesDocuments } from "./kubernetes-documents";
 import { machineDocuments } from "./machine-documents";
 import { isControlPlane } from "./parts";
-import type { Settings } from "./settings";
+import { DEFAULTS, type GivenSettings, type Settings } from "./settings";
 import { v1alpha1Document } from "./v1alpha1";
 
 export interface Generated {
@@ -20,11 +20,12 @@ const recent: { inputs: Value; generated: Generated }[] = [];
 const RECENT_LIMIT = 16;
 
 /** What `talosctl gen config` writes for one machine. */
-export function generate(settings: Settings, talosVersion: Version, target: Target): Generated {
-  const inputs = { settings, talosVersion, target } as unknown as Value;
+export function generate(given: GivenSettings, talosVersion: Version, target: Target): Generated {
+  const inputs = { given, talosVersion, target } as unknown as Value;
   const known = recent.find((entry) => equalValues(entry.inputs, inputs));
   if (known) return known.generated;
 
+  const settings = { ...DEFAULTS, ...given };
   const contract = contractOf(talosVersion);
   const documents = [
     v1alpha1Document(settings, contract),

@@ -2,17 +2,19 @@ import type { GenerateOptions, MachineType } from "../options";
 import type { SecretsBundle } from "../secrets";
 import { atLeast, formatVersion, type Version } from "../version";
 
-/** Checked options with their defaults: all that a generated config depends on. Any value may be unknown. */
-export interface Settings extends GenerateOptions {
+/** The checked options that a generated config depends on. Any value may be unknown. */
+export interface GivenSettings extends GenerateOptions {
   readonly secrets: SecretsBundle;
   readonly clusterName: string;
   readonly clusterEndpoint: string;
   readonly machineType: MachineType;
   readonly kubernetesVersion: string;
-  readonly installDisk: string;
   readonly installImage: string;
   readonly installImageIsStock: boolean;
 }
+
+/** The same, with the defaults filled in. */
+export type Settings = GivenSettings & { readonly installDisk: string };
 
 export const DEFAULTS = {
   installDisk: "/dev/sda",

@@ -1,3 +1,4 @@
+import { memoize } from "../memoize";
 import { UNKNOWN } from "../unknown";
 import { type Needle, SHORTEST_NEEDLE, squeeze } from "./needles";
 import type { Place } from "./place";
@@ -27,24 +28,28 @@ export class Marks {
   /** Marks a value in all its spellings. One that says little, such as `true` or `1`, counts only under `keys`. */
   addValue(text: string, keys: readonly string[] = []): void {
     if (text === "" || text === UNKNOWN) return;
-    this.quotable.add(text);
-    for (const form of canonicalForms(text)) {
-      if (COMMON.test(form)) keys.forEach((key) => this.leaves.add(under(key, form)));
-      else if (squeeze(form).length < SHORTEST_NEEDLE) this.leaves.add(under(ANY_KEY, form));
-      else this.addNeedles([form, ...decoded(form)]);
-    }
-  }
-
-  private addNeedles(texts: string[]): void {
-    for (const text of texts) {
-      if (text.includes("\n")) this.quotable.add(text);
-      for (const spelling of [text, ...partsOf(text), ...encodings(text)]) {
-        const needle = squeeze(spelling);
-        if (needle.length >= SHORTEST_NEEDLE) this.needles.add(needle);
-      }
-    }
+    const { common, short, needles, quotable } = spellingsOf(text);
+    for (const form of common) keys.forEach((key) => this.leaves.add(under(key, form)));
+    for (const form of short) this.leaves.add(under(ANY_KEY, form));
+    for (const needle of needles) this.needles.add(needle);
+    for (const form of quotable) this.quotable.add(form);
   }
 }
+
+/** Every node of a cluster has the same bundle, and most have the same other secrets. */
+const spellingsOf = memoize((text) => {
+  const forms = canonicalForms(text);
+  const isShort = (form: string) => squeeze(form).length < SHORTEST_NEEDLE;
+  const telling = forms.filter((form) => !COMMON.test(form));
+  const long = telling.filter((form) => !isShort(form)).flatMap((form) => [form, ...decoded(form)]);
+  const spellings = long.flatMap((form) => [form, ...partsOf(form), ...encodings(form)]);
+  return {
+    common: forms.filter((form) => COMMON.test(form)),
+    short: telling.filter(isShort),
+    needles: new Set(spellings.filter((form) => !isShort(form)).map(squeeze)),
+    quotable: [text, ...long.filter((form) => form.includes("\n"))],
+  };
+});
 
 const COMMON = /^(-?\d{1,2}|true|false|yes|no|on|off|y|n)$/i;
 

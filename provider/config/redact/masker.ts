@@ -39,7 +39,11 @@ export function maskDocument(document: Document, marks: Marks, listener: MaskLis
   function visit(value: Value, type: Type | undefined, place: Place, key: string): Value {
     if (value === null || value === "" || value === UNKNOWN) return value;
     const field = sensitive.find((candidate) => samePath(candidate.path, path));
-    if (field && !field.parameter) return listener.replace(value, place);
+    if (field && !field.parameter) {
+      // The value may turn up elsewhere on a node, once this field is gone.
+      if (listener.foundNeedle && typeof value === "string") spansIn(value);
+      return listener.replace(value, place);
+    }
     if (path.length === 1 && HEADER_FIELDS.includes(key)) return value;
     const stranger = marks.places.get(place)?.has(digest(canonicalText(value))) === false;
     if (stranger) return listener.replace(value, place);

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { UNKNOWN } from "../unknown";
+import { isUnknown, UNKNOWN } from "../unknown";
 
 /**
  * A secret text to search for, without its white space, so that indenting or rewrapping does not hide it.
@@ -18,16 +18,14 @@ export const SHORTEST_NEEDLE = 3;
 /** Shorter text counts only as a whole word: masking `pass` in `bypass` would give it away. */
 const SHORTEST_FRAGMENT = 8;
 
-const LONGEST_STORED = 32;
-
-const UNKNOWNS = new RegExp(UNKNOWN, "g");
+const LONGEST_STORED = 16;
 
 export const squeeze = (text: string) => text.replace(/\s+/g, "");
 
 export const digest = (text: string) => createHash("sha256").update(text).digest("base64url").slice(0, 16);
 
 export function storable(needle: Needle): Needle {
-  if (typeof needle !== "string" || needle.length <= LONGEST_STORED) return needle;
+  if (typeof needle !== "string" || needle.length <= LONGEST_STORED || needsOwnWord(needle)) return needle;
   return [needle.slice(0, SHORTEST_FRAGMENT), needle.length, digest(needle)];
 }
 
@@ -44,18 +42,18 @@ export function findNeedles(
     return [{ start: 0, end: text.length }];
   }
   const spans = [...known];
-  // The marker for unknown values looks like data, and a short secret may happen to be a part of it.
-  const unknowns = [...text.matchAll(UNKNOWNS)].map(({ index }) => ({ start: index, end: index + UNKNOWN.length }));
   let offsets: Uint32Array | undefined;
   for (const needle of needles) {
-    const [start, length] = typeof needle === "string" ? [needle, needle.length] : needle;
+    const length = typeof needle === "string" ? needle.length : needle[1];
+    if (length > dense.length) continue;
+    const start = typeof needle === "string" ? needle : needle[0];
     for (let at = dense.indexOf(start); at >= 0 && at + length <= dense.length; at = dense.indexOf(start, at + 1)) {
       if (typeof needle !== "string" && digest(dense.slice(at, at + length)) !== needle[2]) continue;
       offsets ??= offsetsOf(text, dense.length);
       const whole = length === dense.length;
       const span = whole ? { start: 0, end: text.length } : { start: offsets[at]!, end: offsets[at + length - 1]! + 1 };
       if (needsOwnWord(needle) && !standsAlone(text, span)) continue;
-      if (unknowns.some(({ start, end }) => span.start >= start && span.end <= end)) continue;
+      if (liesInUnknown(text, span)) continue;
       spans.push(span);
       found?.(needle);
     }
@@ -80,6 +78,13 @@ const needsOwnWord = (needle: Needle) =>
 function standsAlone(text: string, { start, end }: Span): boolean {
   const joins = (index: number) => index > 0 && /^[a-z\d]{2}$/i.test(text.slice(index - 1, index + 1));
   return !joins(start) && !joins(end);
+}
+
+/** The marker for unknown values looks like data, and a short secret may happen to be a part of it. */
+function liesInUnknown(text: string, { start, end }: Span): boolean {
+  return (
+    end - start <= UNKNOWN.length && isUnknown(text.slice(Math.max(0, end - UNKNOWN.length), start + UNKNOWN.length))
+  );
 }
 
 /** Where each character that is not white space lies in `text`. */
