@@ -28,8 +28,8 @@ export function contentProblems(bundle: SecretsBundle): ProblemFields[] {
 export function keyPairProblems(pair: EncodedKeyPair, path: string): ProblemFields[] {
   const [certificate, key] = [tryCertificate(pair.crt), tryKey(pair.key)];
   const problems: ProblemFields[] = [];
-  if (!certificate) problems.push({ path: `${path}.crt`, message: NO_CERTIFICATE });
-  if (!key) problems.push({ path: `${path}.key`, message: NO_KEY });
+  if (!certificate) problems.push({ path: `${path}.crt`, message: pair.crt ? NO_CERTIFICATE : "is missing" });
+  if (!key) problems.push({ path: `${path}.key`, message: pair.key ? NO_KEY : "is missing" });
   if (certificate && key && !certificate.checkPrivateKey(key)) {
     const fix = "take the certificate and the key from the same source";
     problems.push({ path: `${path}.key`, message: `does not match the certificate in ${path}.crt`, fix });

@@ -60,6 +60,7 @@ test("we read talosctl's talosconfig, whose certificate our CA has signed", asyn
 test.each([
   ["", "not a talosconfig"],
   ["contexts: {a: {}}", "no context is chosen"],
+  ["context: a\ncontexts: {a: {crt: abcd}}", "contexts.a.key: is missing"],
   ["context: a\ncontexts: {a: {auth: {siderov1: {identity: me}}}}", "no client certificate"],
   ["context: a\ncontexts: {a: {endpoints: one}}", "must be a list"],
 ])("the talosconfig %j is refused", (text, message) => {
