@@ -6,8 +6,14 @@ import { anything, conform, object, type Reader, type Shape } from "../config/re
 import { isUnknown, UNKNOWN } from "../config/unknown";
 import { isPlainObject } from "../config/yaml";
 import { Findings } from "./findings";
-import { inventoryFields, REQUIRED_KEYS, shorthandFields } from "./shapes";
+import { inventoryFields, layerFields, REQUIRED_KEYS, shorthandFields } from "./shapes";
 import type { Inventory } from "./types";
+
+/** Only what layers merge can be removed: not a layer, a node, or a node's own keys. */
+function isRemovable(path: Path): boolean {
+  const key = path[path[0] === "nodes" || path[0] === "classes" ? 2 : 1];
+  return key !== "patches" && Object.hasOwn(layerFields, String(key));
+}
 
 export function readerFor(findings: Findings, more: Partial<Reader> = {}): Reader {
   return {
@@ -15,6 +21,7 @@ export function readerFor(findings: Findings, more: Partial<Reader> = {}): Reade
     warn: (path, message, fix) => findings.warn(path, message, fix),
     spelling: (path) => findings.origin?.spelling(path),
     partial: true,
+    isRemovable,
     ...more,
   };
 }

@@ -32,7 +32,7 @@ export const settingsFields = {
   debug: described("Makes Talos log more.", flag),
 };
 
-const layerFields: Record<keyof Layer, Shape> = {
+export const layerFields: Record<keyof Layer, Shape> = {
   ...(recipeFields as Record<keyof typeof RECIPES, Shape>),
   ...settingsFields,
   patches: described("Applied under Talos's rules once the layers are merged.", listOf(patchShape)),

@@ -195,7 +195,8 @@ parameters:
     const { render, files } = workspace();
     expect(await render(GROVE)).toMatchObject({ code: 0 });
     const { v1alpha1, ...elm } = documentsOf(files()["elm.yaml"]);
-    expect(v1alpha1).toMatchObject({
+    expect(v1alpha1).toEqual({
+      version: "v1alpha1",
       debug: false,
       machine: { type: "worker", token: "?{gpg:mt}", ca: { crt: "?{gpg:mc}" } },
       cluster: { token: "?{gpg:kt}" },
@@ -236,6 +237,29 @@ parameters:
 
     await render(null, "--reveal");
     expect(parse(files()["talosconfig.yaml"]).contexts.grove.key).toBe("written-out");
+  });
+
+  test("gets the generator's defaults, and one version for every component", async () => {
+    const { render, files } = workspace();
+    const node = {
+      type: "controlplane",
+      cluster: { discovery: { enabled: true }, proxy: { image: "example.com/proxy:v1.36.4" } },
+    };
+    const { stderr } = await render(target({ nodes: { a: node } }));
+    expect(stderr).toContain("machine.install.disk: is not set, so Talos installs to /dev/sda");
+    expect(documentsOf(files()["a.yaml"])).toMatchObject({
+      "DiscoveryServiceConfig/default": { endpoint: "https://discovery.talos.dev/" },
+      UnattendedInstallConfig: { installer: { image: expect.stringMatching(/metal-installer.*:v1.14.3$/) } },
+      KubeletConfig: { image: "ghcr.io/siderolabs/kubelet:v1.36.4" },
+      KubeSchedulerConfig: { image: "registry.k8s.io/kube-scheduler:v1.36.4" },
+    });
+    const skewed = await render(
+      target({ base: { machine: { kubelet: { image: "example.com/kubelet:v1.35.0" } } }, nodes: { a: node } }),
+    );
+    expect(skewed).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining("is Kubernetes 1.36.4, but machine.kubelet.image is 1.35.0"),
+    });
   });
 
   test("cannot write a Secret through a link", async () => {

@@ -34,6 +34,14 @@ nodes:
     });
   });
 
+  test("keeps its removals when a program reads it", () => {
+    const file = write(`base: { nameservers: [192.0.2.2], machine: { env: { A: a, B: b } } }
+nodes: { a: { nameservers: { $patch: delete }, machine: { env: { A: { $patch: delete } } } } }
+`);
+    const { machine } = renderAll(readInventory(file)).a;
+    expect([machine.env, machine.network?.nameservers]).toEqual([{ B: "b" }, undefined]);
+  });
+
   test("finds patch files and a node's data beside itself", () => {
     const label = (key) => `machine: { nodeLabels: { ${key}: x } }`;
     const { text } = renderAll({

@@ -440,6 +440,11 @@ describe("refusals", () => {
       { base: { machine: { kubelet: { extraConfig: { at: new Date() } } } } },
       /^base.machine.kubelet.extraConfig.at: an instance of Date/,
     ],
+    [
+      "a directive on a shorthand",
+      { nodes: { a: { ip: { $patch: "delete" } } } },
+      /^nodes.a.ip: cannot take this directive/,
+    ],
     ["no nodes", { nodes: {} }, /^nodes: is empty/],
     ["a name that is a path", { nodes: { "../a": {} } }, /cannot be a node's name/],
   ])("%s", (_, inventory, expected) => {

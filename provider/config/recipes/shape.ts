@@ -63,9 +63,11 @@ export interface Reader {
   readonly warn?: Reader["report"];
   /** How a file spells the scalar at `path`. */
   readonly spelling?: (path: Path) => string | undefined;
-  /** The value is one layer of several: it may lack required fields, and `{ $patch: delete }` removes a value. */
+  /** The value is one layer of several, so it may lack required fields. */
   readonly partial?: boolean;
-  /** `null` removes a value too. Default: as in Talos's patches, it changes nothing. */
+  /** Whether `{ $patch: delete }` may stand at `path`. It is returned as it is. Default: nowhere. */
+  readonly isRemovable?: (path: Path) => boolean;
+  /** `null` removes a value. Default: as in Talos's patches, it changes nothing. */
   readonly nullRemoves?: boolean;
   /** Lets fields through that the model of Talos's documents lacks. */
   readonly keepsUnmodelled?: boolean;
@@ -84,9 +86,9 @@ const NOUNS = {
 export function conform(value: unknown, shape: Shape, path: Path, reader: Reader): Value | undefined {
   if (value === undefined || isUnknown(value) || shape.type === "any") return value as Value;
   if (value === null) return conformNull(shape, path, reader);
-  if (reader.partial && isMapping(value) && value.$patch !== undefined) {
-    if (value.$patch === "delete" && typeof path.at(-1) !== "number") return null;
-    reader.report(path, "only a key can have a directive here, and only $patch: delete", 'move it to "patches"');
+  if (isMapping(value) && value.$patch !== undefined) {
+    if (value.$patch === "delete" && typeof path.at(-1) !== "number" && reader.isRemovable?.(path)) return value;
+    reader.report(path, "cannot take this directive: outside patches, only a layer's setting can have $patch: delete");
     return undefined;
   }
   const form = shape.type === "either" ? formFor(value, shape.forms) : shape;
@@ -101,7 +103,11 @@ function conformNull(shape: Shape, path: Path, reader: Reader): Value | undefine
   if (reader.nullRemoves) return null;
   // A section is often left empty by commenting its keys out.
   if (shape.type !== "object" && shape.type !== "map" && path.at(-1) !== "patches") {
-    reader.warn?.(path, "has no value, so it changes nothing", "to remove an earlier value, write { $patch: delete }");
+    reader.warn?.(
+      path,
+      "has no value, so it changes nothing",
+      reader.isRemovable?.(path) ? "to remove an earlier value, write { $patch: delete }" : undefined,
+    );
   }
   return undefined;
 }

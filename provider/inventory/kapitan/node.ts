@@ -1,13 +1,15 @@
-import { V1ALPHA1, type Mapping } from "../../config/document";
+import { isList, V1ALPHA1, valueAt, type Document, type Mapping, type Value } from "../../config/document";
+import { componentImages } from "../../config/generate/kubernetes-defaults";
 import { stockInstaller } from "../../config/generate/settings";
 import { typeAt } from "../../config/model";
 import { parseBase64 } from "../../config/model/formats";
 import type { MachineType } from "../../config/options";
-import { applyPatches, ParsedPatch, type NamedPatch } from "../../config/patch";
+import { applyPatches, History, ParsedPatch, type NamedPatch } from "../../config/patch";
 import { ConfigError, formatPath, Problem, type Path, type ProblemFields } from "../../config/problem";
 import { defined } from "../../config/recipes/recipe";
 import type { SecretsBundle } from "../../config/secrets";
 import { translateConfig } from "../../config/translate";
+import { withoutValue } from "../../config/translate/paths";
 import { isUnknown } from "../../config/unknown";
 import { validate } from "../../config/validate";
 import { nodeFromObject } from "../../config/yaml";
@@ -45,7 +47,7 @@ export interface KapitanNode {
 export function renderKapitanNode(node: KapitanNode, secrets?: SecretsBundle): RenderedNode {
   const warnings: ProblemFields[] = [];
   const kubernetesVersion = imageTag(node);
-  const settings = completed(node, secrets, kubernetesVersion !== undefined, warnings);
+  const settings = completed(node, secrets, kubernetesVersion, warnings);
   const locate = (path: Path) => node.findings.sourceOf(originOf(settings, path));
   const document = mapText(toValue(settings) as Mapping, (text, path) => {
     if (typeAt(V1ALPHA1, path)?.kind !== "base64" || isUnknown(text) || parseBase64(text)) return text;
@@ -60,17 +62,40 @@ export function renderKapitanNode(node: KapitanNode, secrets?: SecretsBundle): R
     contract: TALOS,
     kubernetesVersion: kubernetesVersion ?? KUBERNETES,
   });
-  const { config, history, ...added } = applyPatches(translated.config, node.documents, target);
-  const verdict = validate(config, target);
+  const start = translated.config.map(withoutBlanks);
+  const added = applyPatches(start, node.documents, target);
+  const verdict = validate(added.config, target);
   const all = [warnings, translated.warnings, added.warnings, verdict.errors, verdict.warnings].flat();
-  return { config, history, warnings: all.map((warning) => new Problem(warning)) };
+
+  // Nothing was generated, so every value is the inventory's, also in a document that it has been moved to.
+  const source = { name: node.findings.origin?.position(node.at).name ?? "the inventory" };
+  const written = {
+    before: [],
+    after: start,
+    source,
+    locate: (id: string, path: Path) => (id === V1ALPHA1 ? locate(path) : undefined),
+  };
+  const history = new History(added.config, [written, ...added.history.changes]);
+  return { config: added.config, history, warnings: all.map((warning) => new Problem(warning)) };
+}
+
+/** Talos writes these fields even when they are empty. The generator writes only what it is given. */
+function withoutBlanks(document: Document): Document {
+  const isBlank = (value: Value | undefined) => value === "" || (isList(value) && value.length === 0);
+  return [
+    ["machine", "token"],
+    ["machine", "certSANs"],
+    ["machine", "ca", "key"],
+  ]
+    .filter((path) => isBlank(valueAt(document, path)))
+    .reduce((rest, path) => withoutValue(rest, path), document);
 }
 
 /** The settings with the generator's defaults, and for a worker without the keys. */
 function completed(
   node: KapitanNode,
   secrets: SecretsBundle | undefined,
-  isPinned: boolean,
+  kubernetesVersion: string | undefined,
   warnings: ProblemFields[],
 ): Tree {
   const { type, settings, at } = node;
@@ -87,15 +112,25 @@ function completed(
 
   const image = stockInstaller(TALOS);
   const install = defined({ disk: hasDisk ? undefined : "/dev/sda", image, wipe: false });
-  const layers = [
+  const layers: Mapping[] = [
     { version: V1ALPHA1, debug: false, machine: { type, install } },
     secrets && !hasSecrets ? fieldsOf(secrets) : {},
+    // Unlike Talos, the generator takes the Kubernetes registry to be off unless it is turned on.
+    find(settings, ["cluster", "discovery"])
+      ? { cluster: { discovery: { registries: { kubernetes: { disabled: true } } } } }
+      : {},
     // A component that is left out would run Talos's default version beside the pinned ones.
-    ...(isPinned ? COMPONENTS.map(([section, name]) => ({ [section!]: { [name!]: {} } })) : []),
+    kubernetesVersion ? pinnedImages(kubernetesVersion) : {},
   ];
   const defaults = layers.reduce((merged, layer) => merge(merged, toTree(layer, at, "derived")), toTree({}, at));
   const result = merge(defaults, settings);
   return type === "worker" ? forWorker(result, TALOS) : result;
+}
+
+function pinnedImages(kubernetesVersion: string): Mapping {
+  const { kubelet, ...others } = componentImages({ kubernetesVersion });
+  const cluster = Object.fromEntries(Object.entries(others).map(([name, image]) => [name, { image }]));
+  return { machine: { kubelet: { image: kubelet } }, cluster };
 }
 
 /** The Kubernetes version that the components' images pin, if any does. */
