@@ -276,7 +276,6 @@ describe("in a first preview", () => {
     "clusterEndpoint",
     "kubernetesVersion",
     "installDisk",
-    "machineType",
     "podSubnets",
     "cni",
     "allowSchedulingOnControlPlanes",

@@ -11,9 +11,11 @@ import { ConfigError, formatPath, type ProblemFields } from "../problem";
 import { UNKNOWN } from "../unknown";
 import { Context } from "../validate/context";
 import { checkDocuments } from "../validate/documents";
+import { formatVersion } from "../version";
 import { toDocument } from "../yaml";
 import { carry, carryFields } from "./carry";
-import { Lowering, type Machine, type Remark, type Section, type Settings } from "./section";
+import { Remembered } from "./remember";
+import { Lowering, type Machine, type Remark, type Section } from "./section";
 import { compact, NotKnownYet } from "./values";
 
 export interface Lowered extends Pick<Lowering, "documents" | "warnings" | "kept"> {
@@ -22,8 +24,21 @@ export interface Lowered extends Pick<Lowering, "documents" | "warnings" | "kept
   readonly undecided?: boolean;
 }
 
+const lifts = new Remembered<Mapping | undefined>();
+const lowerings = new Remembered<Lowered>();
+
 /** What the machine's documents say of a section, as v1alpha1 would. */
 export function lift(section: Section, machine: Machine): Mapping | undefined {
+  return lifts.get(section, machine, null, (watched) => liftAnew(section, watched));
+}
+
+/** The documents for a section's settings, as Talos would write them. */
+export function lower(section: Section, settings: Mapping, machine: Machine, target: Target): Lowered {
+  const inputs = [formatVersion(target.osVersion), target.allowUnknown ?? false, settings];
+  return lowerings.get(section, machine, inputs, (watched) => lowerAnew(section, settings, watched, target));
+}
+
+function liftAnew(section: Section, machine: Machine): Mapping | undefined {
   try {
     const settings = section.lift?.(machine);
     return settings && compact(settings);
@@ -33,8 +48,7 @@ export function lift(section: Section, machine: Machine): Mapping | undefined {
   }
 }
 
-/** The documents for a section's settings, as Talos would write them. */
-export function lower(section: Section, settings: Settings, machine: Machine, target: Target): Lowered {
+function lowerAnew(section: Section, settings: Mapping, machine: Machine, target: Target): Lowered {
   const out = new Lowering();
   try {
     section.lower(settings, out, machine);
@@ -89,18 +103,17 @@ export function withoutScalars(documents: Config, others: Config): Config {
 
 /** Makes in `config` the change that leads from the documents `before` to those `after`. */
 export function carryDocuments(section: Section, before: Config, after: Config, config: Config): Config {
-  const [old, current] = [byId(before), byId(after)];
-  const added = new Map(current);
-  const result = config.flatMap<Document>((document) => {
-    if (!section.kinds.includes(documentKind(document))) return [document];
+  const [old, added] = [byId(before), byId(after)];
+  const carried = (document: Document): Document | undefined => {
+    if (!section.kinds.includes(documentKind(document))) return document;
     const id = documentId(document);
-    const [from, to] = [old.get(id), current.get(id)];
+    const [from, to] = [old.get(id), added.get(id)];
     added.delete(id);
-    if (to) return [carry(from ?? {}, to, document) as Document];
-    if (!from) return [document];
-    const rest = section.sharesDocuments ? remainder(document, from) : undefined;
-    return rest ? [rest] : [];
-  });
+    if (to) return carry(from ?? {}, to, document) as Document;
+    if (!from) return document;
+    return section.sharesDocuments ? remainder(document, from) : undefined;
+  };
+  const result = config.map(carried).filter((document) => document !== undefined);
   // One that a patch deleted stays deleted, until a later patch changes it.
   for (const [id, document] of added) if (!equalValues(old.get(id), document)) result.push(document);
   return section.ordered ? inOrder(result, after, section.ordered) : result;

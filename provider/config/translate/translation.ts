@@ -1,4 +1,4 @@
-import { type Config, type Document, equalValues, type Mapping, type Target, valueAt } from "../document";
+import { type Config, type Document, documentKind, equalValues, type Mapping, type Target, valueAt } from "../document";
 import type { Path } from "../problem";
 import { atLeast, type Version } from "../version";
 import { carry, carryFields } from "./carry";
@@ -58,11 +58,12 @@ export class Translation {
     readonly target: TranslationTarget,
     readonly changed: ReadonlyMap<Section, Changed> = new Map(),
   ) {
+    let byKind: Map<string, Document[]> | undefined;
     this.machine = {
       controlPlane: !isWorker(this.v1alpha1),
       listsEveryLink: false,
       kubernetesVersion: target.kubernetesVersion,
-      documents: (kind) => config.filter((document) => document.kind === kind),
+      documents: (kind) => (byKind ??= groupByKind(config)).get(kind) ?? [],
     };
   }
 
@@ -72,8 +73,7 @@ export class Translation {
 
   /** The sections that have documents on this machine. */
   get sections(): readonly Section[] {
-    const all = sectionsOf(this.target.contract);
-    return this.machine.controlPlane ? all : all.filter((section) => !section.controlPlaneOnly);
+    return sectionsOf(this.target.contract, this.machine.controlPlane);
   }
 
   /** After a patch of other documents. */
@@ -149,4 +149,13 @@ export class Translation {
     if (!lifted) return [];
     return lower(section, { ...lifted, ...readSettings(view, section.uses) }, this.machine, this.target).documents;
   }
+}
+
+function groupByKind(config: Config): Map<string, Document[]> {
+  const groups = new Map<string, Document[]>();
+  for (const document of config) {
+    const kind = documentKind(document);
+    if (!groups.get(kind)?.push(document)) groups.set(kind, [document]);
+  }
+  return groups;
 }

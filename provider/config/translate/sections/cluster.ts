@@ -1,5 +1,6 @@
-import { type Mapping, valueAt } from "../../document";
+import type { Mapping } from "../../document";
 import { KUBE_PRISM_PORT } from "../../generate/kubernetes-defaults";
+import { readSettings } from "../paths";
 import { dotted, first, type Lowering, type Machine, type Section } from "../section";
 import { compact, isSet, isTrue, known, listOf, mapOf, type Maybe, pick, textOf } from "../values";
 import { CNI_MANIFEST, isCniManifest } from "./manifests";
@@ -31,8 +32,11 @@ export const discoveryIdentity: Section = {
     clusterSecret: dotted("cluster.secret"),
   }),
   heldBy(v1alpha1) {
-    const at = (path: string) => valueAt(v1alpha1, dotted(`cluster.discovery.${path}`));
-    const needed = at("enabled") === true && at("registries.service.disabled") !== true;
+    const { enabled, serviceOff } = readSettings(v1alpha1, {
+      enabled: dotted("cluster.discovery.enabled"),
+      serviceOff: dotted("cluster.discovery.registries.service.disabled"),
+    });
+    const needed = enabled === true && !serviceOff;
     return needed ? "cluster.discovery stays and needs it beside it" : undefined;
   },
 };

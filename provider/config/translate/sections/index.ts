@@ -22,7 +22,13 @@ const SECTIONS = [
   [talosApiAccess, externalManifests, inlineManifests],
 ].flat();
 
-/** The sections that have documents in this contract. */
-export function sectionsOf(contract: Version): Section[] {
-  return SECTIONS.filter(({ since, until }) => atLeast(contract, since) && !(until && atLeast(contract, until)));
+const known = new Map<string, readonly Section[]>();
+
+/** The sections that have documents in this contract, on this type of machine. */
+export function sectionsOf(contract: Version, controlPlane: boolean): readonly Section[] {
+  const key = `${contract.major}.${contract.minor} ${controlPlane}`;
+  const applies = ({ since, until, controlPlaneOnly }: Section) =>
+    atLeast(contract, since) && !(until && atLeast(contract, until)) && (controlPlane || !controlPlaneOnly);
+  if (!known.has(key)) known.set(key, SECTIONS.filter(applies));
+  return known.get(key)!;
 }
