@@ -283,9 +283,7 @@ describe("in a first preview", () => {
     "sysctls",
     "clusterDiscovery",
   ])("the option %s may be unknown", (option) =>
-    expect(preview([everything], { [option]: UNKNOWN }).get("HostnameConfig") ?? "open").not.toEqual({
-      auto: "stable",
-    }),
+    expect(preview([everything], { [option]: UNKNOWN }).get("HostnameConfig").hostname).toBe("oak"),
   );
 
   test("an unknown patch or root hides no other patch's fault", () => {
