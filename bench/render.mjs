@@ -1,0 +1,101 @@
+import fs from "node:fs";
+import path from "node:path";
+import { medians, seconds, timed } from "./measure.mjs";
+import { addressOf, patchOf } from "./nodes.cjs";
+
+const here = (name) => path.join(import.meta.dirname, name);
+const TALOSCTL_NODES = 20;
+
+async function talosctl(folder) {
+  const start = performance.now();
+  for (let index = 0; index < TALOSCTL_NODES; index++) {
+    const hostname = JSON.stringify({
+      apiVersion: "v1alpha1",
+      kind: "HostnameConfig",
+      auto: "off",
+      hostname: `node-${index}`,
+    });
+    const generate = [
+      "gen",
+      "config",
+      "bench",
+      "https://127.0.0.1:6443",
+      "--with-secrets=secrets.yaml",
+      "--kubernetes-version=1.34.1",
+    ];
+    const output = [
+      "--with-docs=false",
+      "--with-examples=false",
+      "--output-types=controlplane",
+      "--output=node.yaml",
+      "--force",
+    ];
+    await timed("talosctl", [...generate, ...output, "--config-patch", hostname, "--config-patch", patchOf(index)], {
+      cwd: folder,
+    });
+    await timed("talosctl", ["validate", "--mode=metal", "--config=node.yaml"], { cwd: folder });
+  }
+  return { ms: performance.now() - start };
+}
+
+export async function renderSpeed(folder) {
+  const ours = (count, contract) => () =>
+    timed(process.execPath, [here("render-many.cjs"), "secrets.yaml", count, contract], { cwd: folder });
+  const times = await medians(
+    3,
+    () => talosctl(folder),
+    ours(1000, "v1.12"),
+    ours(1000, "v1.14"),
+    ours(10_000, "v1.12"),
+  );
+  const [theirs, thousand, newest, tenThousand] = [TALOSCTL_NODES, 1000, 1000, 10_000].map(
+    (count, index) => times[index] / count,
+  );
+  const row = (work, ms) => ({
+    work,
+    result: `${ms.toFixed(2)} ms a node, ${Math.round(theirs / ms)} times faster`,
+    against: `talosctl: ${theirs.toFixed(0)} ms a node`,
+    target: "60 times",
+    holds: theirs / ms >= 60,
+  });
+  return [
+    row("Render 1,000 configs, contract v1.12", thousand),
+    row("Render 1,000 configs, contract v1.14", newest),
+    {
+      ...row("Render 10,000 configs, contract v1.12", tenThousand),
+      target: "No dearer than 1,000",
+      holds: tenThousand <= thousand,
+    },
+  ];
+}
+
+export async function renderMemory(folder) {
+  const nodes = Array.from(
+    { length: 10_000 },
+    (_, index) => `  node-${index}: { type: controlplane, hostname: node-${index}, ip: ${addressOf(index + 1)}/8 }\n`,
+  );
+  const head = `clusterName: bench
+clusterEndpoint: https://127.0.0.1:6443
+talosVersion: v1.14
+kubernetesVersion: 1.34.1
+base: { machine: { network: { interfaces: { eth0: { mtu: 9000 } } } } }
+nodes:
+`;
+  fs.writeFileSync(path.join(folder, "inventory.yaml"), head + nodes.join(""));
+  const command = [
+    here("../dist/sdk/cli/main.js"),
+    "render",
+    "inventory.yaml",
+    "--out=out",
+    "--secrets=secrets.yaml",
+    "--reveal",
+  ];
+  const { ms, stderr } = await timed(process.execPath, ["--require", here("peak-memory.cjs"), ...command], {
+    cwd: folder,
+  });
+  const megabytes = Math.round(Number(/peak=(\d+)/.exec(stderr)[1]) / 1024);
+  const result = `${megabytes} MB at peak, in ${seconds(ms)}`;
+  return [
+    { work: "`talos-fleet render` of 10,000 nodes", result, against: "", target: "512 MB", holds: megabytes < 512 },
+  ];
+}
