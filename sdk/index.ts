@@ -17,6 +17,7 @@ export type { DeepInput, Duration, NodeAddress } from "./inputs/types";
 export { type PatchInput, recipes } from "./patches";
 
 export { patchFile } from "./files/patch-file";
+export { readInventory } from "./files/inventory";
 export { ConfigError } from "../provider/config/problem";
 export type * from "../provider/config/model/documents";
 export type { Inventory, InventoryNode, Layer, SchematicOptions } from "../provider/inventory";

@@ -101,7 +101,7 @@ class Planner {
         hostname: valueIn(settings, HOSTNAME),
         node: address,
         endpoint: node.endpoint,
-        machineId: node.machineId,
+        machineId: node.machineId?.toString(),
         fingerprint: node.fingerprint,
         schematic: installImage === installerImage ? schematic : undefined,
       }),

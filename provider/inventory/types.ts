@@ -36,7 +36,7 @@ export interface InventoryNode extends Layer {
   /** Another machine to reach this one through, as `host` or `host:port`. Default: `node` is dialled directly. */
   readonly endpoint?: string;
   /** Changes when the machine behind the address is replaced, such as a VM's id. */
-  readonly machineId?: string;
+  readonly machineId?: string | number;
   /** The fingerprint of the certificate that the machine shows in maintenance mode. Default: not checked. */
   readonly fingerprint?: string;
   /** The machine's whole existing config, for the layers to apply to in place of a generated one. Default: none. */

@@ -42,6 +42,8 @@ export interface ClusterArgs
    * `"30s"` for a control plane at the two Kubernetes levels, whose pods restart that much later.
    */
   readonly settle?: pulumi.Input<Duration>;
+  /** How long the certificates of `talosconfig` and `kubeconfig` last. `up` renews them. Default: `"365d"`. */
+  readonly certificateLifetime?: pulumi.Input<Duration>;
   /** For an inventory of workers alone: the control planes, which another stack manages. */
   readonly externalControlPlanes?: DeepInput<readonly NodeAddress[]>;
 }

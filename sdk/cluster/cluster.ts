@@ -17,7 +17,7 @@ export class Cluster extends pulumi.ComponentResource {
   readonly kubeconfig: pulumi.Output<string>;
   /** The cluster's `secrets.yaml`, for a backup or for another stack's `secrets`. Secret. */
   readonly secrets: pulumi.Output<string>;
-  /** Each node's config. It waits for no machine, so it can be a VM's user data. Secret. */
+  /** Each node's config. It waits for all of the arguments, but for no machine. Secret. */
   readonly configs: Readonly<Record<string, pulumi.Output<string>>>;
 
   constructor(name: string, args: ClusterArgs, opts?: pulumi.ComponentResourceOptions) {
@@ -33,15 +33,11 @@ export class Cluster extends pulumi.ComponentResource {
     const configurations = new Map(nodes.map((node) => [node.name, parts.configuration(node.name)]));
     const healthy = parts.rollOut(nodes, configurations);
 
-    const { clusterName, clusterEndpoint } = args;
-    const endpoints = parts.endpoints();
+    const client = { secrets, clusterName: args.clusterName, lifetime: args.certificateLifetime };
+    const server = { clusterEndpoint: args.clusterEndpoint };
     this.secrets = secrets;
-    this.talosconfig = new Talosconfig(name, { secrets, clusterName, endpoints }, child).text;
-    this.kubeconfig = new Kubeconfig(
-      name,
-      { secrets, clusterName, clusterEndpoint },
-      { ...child, dependsOn: healthy },
-    ).text;
+    this.talosconfig = new Talosconfig(name, { ...client, endpoints: parts.endpoints() }, child).text;
+    this.kubeconfig = new Kubeconfig(name, { ...client, ...server }, { ...child, dependsOn: healthy }).text;
     this.configs = Object.fromEntries(
       [...configurations].map(([node, resource]) => [
         node,

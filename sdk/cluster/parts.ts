@@ -65,9 +65,7 @@ export class Parts {
   endpoints(): pulumi.Output<string[]> {
     const list = this.planning.then(
       ({ controlPlanes, given }) => {
-        const addresses = !isUnknown(controlPlanes)
-          ? [...new Set(controlPlanes.map(({ node, endpoint }) => endpoint ?? node))]
-          : [];
+        const addresses = [...new Set(controlPlanes.map(({ node, endpoint }) => endpoint ?? node))];
         return addresses.map((address) => conceal(address, given.secrecy));
       },
       // The other children report the problem.

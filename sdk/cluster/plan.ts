@@ -4,8 +4,8 @@ import { INVENTORY_KEYS, type NodePlan, planNodes } from "../../provider/invento
 import { type ClusterRun, HEALTH_LEVELS, type Peer } from "../../provider/lifecycle/access";
 import { accessFor, type Given } from "../declare/arguments";
 import { type Configuration, configure } from "../declare/configuration";
-import { readPolicy, readWhere } from "../declare/machine";
-import { Arguments, count, oneOf, pause, peers } from "../inputs/arguments";
+import { checkApplicable, readPolicy, readWhere } from "../declare/machine";
+import { Arguments, count, duration, oneOf, pause, readPeers } from "../inputs/arguments";
 import { groupByNodes, listNames } from "./grouping";
 
 export interface PlannedNode extends ReturnType<typeof readWhere> {
@@ -41,7 +41,7 @@ export function planCluster(given: Given, hasControlPlanes: boolean): ClusterPla
     run: { access: accessFor(given), timeout: options.policy.timeout },
     nodes: new Map(nodes.map((node) => [node.name, node])),
     controlPlaneNodes,
-    controlPlanes: options.external ?? controlPlaneNodes.map(peerOf),
+    controlPlanes: [...options.external, ...controlPlaneNodes.map(peerOf)],
     warnings: [
       ...inventory.warnings.map((problem) => String(given.secrecy.scrubProblem(problem))),
       ...rendering.flatMap(({ names, items }) => items.map((item) => `${listNames(names)}: ${item}`)),
@@ -56,11 +56,12 @@ function readOptions({ values }: Given, hasControlPlanes: boolean) {
     health: read.parsed("health", oneOf(...HEALTH_LEVELS), "kubernetes-api"),
     workerBatchSize: read.parsed("workerBatchSize", count, 1),
     settle: read.optional("settle", pause),
-    external: read.optional("externalControlPlanes", peers()),
+    external: readPeers(read, "externalControlPlanes", { required: false }),
+    certificateLifetime: read.optional("certificateLifetime", duration),
   };
-  if (hasControlPlanes && options.external)
+  if (hasControlPlanes && options.external.length > 0)
     read.refuse("externalControlPlanes", "is only for an inventory without control planes");
-  if (!hasControlPlanes && !options.external) {
+  if (!hasControlPlanes && options.external.length === 0) {
     read.refuse("nodes", "has no control plane", 'give a node type: "controlplane", or name externalControlPlanes');
   }
   read.finish(INVENTORY_KEYS);
@@ -80,9 +81,9 @@ function planEach(plans: readonly NodePlan[], given: Given): PlannedNode[] {
       const read = new Arguments({ node, endpoint, fingerprint, machineId });
       const where = readWhere(read);
       read.finish();
-      return [
-        { name, ...where, plan, controlPlane: plan.type !== "worker", configuration: configure(plan.options, given) },
-      ];
+      const configuration = configure(plan.options, given);
+      checkApplicable(configuration, given);
+      return [{ name, ...where, plan, controlPlane: plan.type !== "worker", configuration }];
     } catch (error) {
       if (!(error instanceof ConfigError)) throw error;
       failures.push([plan.name, error.problems.map((problem) => String(given.secrecy.scrubProblem(problem)))]);

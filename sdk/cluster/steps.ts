@@ -68,7 +68,7 @@ export function manifestsOf({
   return { inputs: { images, health }, transient: { ...run, controlPlanes, proxyImage } };
 }
 
-export function finalHealthOf({ nodes, external = [], health, run }: ClusterPlan) {
+export function finalHealthOf({ nodes, external, health, run }: ClusterPlan) {
   const own = [...nodes.values()];
   const machines = [
     ...external.map((peer) => ({ ...peer, controlPlane: true })),

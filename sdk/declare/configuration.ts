@@ -6,6 +6,7 @@ import { ConfigError } from "../../provider/config/problem";
 import { hashKeyOf, viewOf } from "../../provider/config/redact";
 import { render } from "../../provider/config/render";
 import { hasUnknown, isUnknown, UNKNOWN } from "../../provider/config/unknown";
+import { type Locate, validate } from "../../provider/config/validate";
 import { formatVersion, tryParseVersion } from "../../provider/config/version";
 import { digestOf } from "../../provider/lifecycle/machine/digest";
 import { releaseOfImage } from "../../provider/lifecycle/machine/installer";
@@ -25,6 +26,8 @@ export interface Configuration extends MachineConfigurationInputs {
   readonly warnings: readonly string[];
   readonly osVersion: string;
   readonly installer: Installer;
+  /** Throws for what a node refuses although talosctl passes it, such as a kubelet image whose tag is no version. */
+  readonly checkAsNode: () => void;
 }
 
 export function configure(options: Omit<RenderOptions, "secrets">, { bundle, secrecy }: Given): Configuration {
@@ -40,7 +43,23 @@ export function configure(options: Omit<RenderOptions, "secrets">, { bundle, sec
     warnings.push(secrecy.scrub(conflict));
   }
   const digest = isUnknown(text) || isUnknown(hashKey) ? UNKNOWN : digestOf(config, hashKey);
-  return { config, text, warnings, osVersion, installer, digest, view: viewOf(config, { secrecy, hashKey }) };
+  const checkAsNode = () => {
+    if (options.validate === false || isUnknown(digest) || hasUnknown([options.mode, osVersion])) return;
+    const { target, history } = rendered;
+    const locate: Locate = (document, path) => history.locate(document, path);
+    const { errors } = validate(config, { osVersion: target.osVersion, mode: options.mode, onNode: true, locate });
+    if (errors.length > 0) throw new ConfigError(errors);
+  };
+  return {
+    config,
+    text,
+    warnings,
+    osVersion,
+    installer,
+    checkAsNode,
+    digest,
+    view: viewOf(config, { secrecy, hashKey }),
+  };
 }
 
 /** Without a bundle, the masks are keyed by the tokens in the user's own config. */

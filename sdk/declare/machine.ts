@@ -59,6 +59,12 @@ export function readPolicy(args: Arguments, defaults: Pick<MachineInputs, "onReb
 
 type Settings = Pick<MachineInputs, "name" | "mode"> & ReturnType<typeof readWhere> & ReturnType<typeof readPolicy>;
 
+/** Throws unless a machine can take this config, and be reached afterwards. */
+export function checkApplicable(configuration: Configuration, given: Given): void {
+  configuration.checkAsNode();
+  refuseLockOut(configuration, given);
+}
+
 export function machineOf(
   settings: Settings,
   configuration: Configuration,
@@ -66,7 +72,6 @@ export function machineOf(
   roll?: Roll,
 ): Prepared<MachineInputs, MachineRun> {
   const { config, text, view, digest, osVersion, installer } = configuration;
-  refuseLockOut(configuration, given);
   const type = valueAt(config[0], ["machine", "type"]);
   const access = JSON.stringify(storedAccessFor(given, config, [settings, roll?.controlPlanes, installer]));
   const inputs: MachineInputs = {

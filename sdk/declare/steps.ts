@@ -37,7 +37,8 @@ export function healthOf(
   machines: readonly Judged[],
   triggers: unknown,
 ): Prepared<HealthInputs, HealthRun> {
-  return { inputs: { level, trigger: hash(run, [machines, triggers]) }, transient: { ...run, machines } };
+  const names = machines.map(({ name, controlPlane }) => [name, controlPlane]);
+  return { inputs: { level, trigger: hash(run, [names, triggers]) }, transient: { ...run, machines } };
 }
 
 export const SCHEMATIC: Shape<ImageSchematicInputs> = {

@@ -3,7 +3,7 @@ import { isMapping } from "../../provider/config/document";
 import { parseDuration } from "../../provider/config/model/formats/duration";
 import { ConfigError, type ProblemFields } from "../../provider/config/problem";
 import { nearest } from "../../provider/config/suggest";
-import { isUnknown } from "../../provider/config/unknown";
+import { isUnknown, UNKNOWN } from "../../provider/config/unknown";
 import type { Peer } from "../../provider/lifecycle/access";
 
 /**
@@ -117,15 +117,17 @@ export function listOf<T>(item: Parser<T>, { mayBeEmpty = false } = {}): Parser<
   };
 }
 
-/** A list of `NodeAddress`. Each machine is named by its address. */
-export function peers(options?: { mayBeEmpty: boolean }): Parser<Peer[]> {
-  return (list, path) =>
-    listOf((value) => value, options)(list, path).map((value, index) => {
+/** Reads a list of `NodeAddress`. Each machine is named by its address, and an unknown list is one unknown machine. */
+export function readPeers(args: Arguments, key: string, { required = true } = {}): Peer[] {
+  const parse: Parser<Peer[]> = (list, path) =>
+    listOf((value) => value, { mayBeEmpty: !required })(list, path).map((value, index) => {
       const fields = new Arguments(isMapping(value) ? value : { node: value }, `${path}[${index}].`);
       const [node, endpoint] = [fields.parsed("node", address), fields.optional("endpoint", address)];
       fields.finish();
       return { name: node, node, endpoint };
     });
+  const peers = required ? args.parsed(key, parse) : args.parsed(key, parse, []);
+  return Array.isArray(peers) ? peers : [{ name: UNKNOWN, node: UNKNOWN }];
 }
 
 export function url(...protocols: readonly string[]): Parser<string> {

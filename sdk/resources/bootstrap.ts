@@ -3,7 +3,7 @@ import { accessFor, prepare, resolveArguments } from "../declare/arguments";
 import { DEFAULT_TIMEOUT } from "../declare/machine";
 import { TalosResource } from "../declare/resource";
 import { BOOTSTRAP, bootstrapOf } from "../declare/steps";
-import { Arguments, duration, peers } from "../inputs/arguments";
+import { Arguments, duration, readPeers } from "../inputs/arguments";
 import type { DeepInput, Duration, NodeAddress } from "../inputs/types";
 import type { SecretsInput } from "./cluster-secrets";
 
@@ -23,10 +23,8 @@ export class Bootstrap extends TalosResource {
   constructor(name: string, args: BootstrapArgs, opts?: pulumi.CustomResourceOptions) {
     const preparing = prepare(resolveArguments(args), (given) => {
       const read = new Arguments(given.values);
-      const [controlPlanes, timeout] = [
-        read.parsed("controlPlanes", peers()),
-        read.parsed("timeout", duration, DEFAULT_TIMEOUT),
-      ];
+      const controlPlanes = readPeers(read, "controlPlanes");
+      const timeout = read.parsed("timeout", duration, DEFAULT_TIMEOUT);
       read.finish();
       return { ...given, ...bootstrapOf({ access: accessFor(given), timeout }, controlPlanes, false) };
     });

@@ -1,7 +1,7 @@
 import type * as pulumi from "@pulumi/pulumi";
 import { ConfigError } from "../../provider/config/problem";
 import { prepare, resolveArguments } from "../declare/arguments";
-import { MACHINE, machineOf, machineReport, readPolicy, readWhere } from "../declare/machine";
+import { checkApplicable, MACHINE, machineOf, machineReport, readPolicy, readWhere } from "../declare/machine";
 import { printReport } from "../declare/report";
 import { TalosResource } from "../declare/resource";
 import { Arguments, oneOf } from "../inputs/arguments";
@@ -71,6 +71,7 @@ async function declare(name: string, { configuration: resource, ...args }: Confi
     if (mode !== "auto" && settings.onReboot)
       read.refuse("onReboot", 'applies only with mode "auto"', "leave one of them out");
     read.finish();
+    checkApplicable(configuration, given);
     return { ...machineOf(settings, configuration, given), dependsOn: [resource, ...given.dependsOn] };
   });
 }

@@ -1,11 +1,10 @@
 import type * as pulumi from "@pulumi/pulumi";
-import { isUnknown } from "../../provider/config/unknown";
-import { HEALTH_LEVELS, type HealthLevel, type Peer } from "../../provider/lifecycle/access";
+import { HEALTH_LEVELS, type HealthLevel } from "../../provider/lifecycle/access";
 import { accessFor, prepare, resolveArguments } from "../declare/arguments";
 import { DEFAULT_TIMEOUT } from "../declare/machine";
 import { TalosResource } from "../declare/resource";
 import { HEALTH, healthOf } from "../declare/steps";
-import { Arguments, duration, oneOf, peers } from "../inputs/arguments";
+import { Arguments, duration, oneOf, readPeers } from "../inputs/arguments";
 import type { DeepInput, Duration, NodeAddress } from "../inputs/types";
 import type { SecretsInput } from "./cluster-secrets";
 
@@ -28,8 +27,8 @@ export class Health extends TalosResource {
     const preparing = prepare(resolveArguments(args), (given) => {
       const read = new Arguments(given.values);
       const machines = [
-        ...judged(read.parsed("controlPlanes", peers()), true),
-        ...judged(read.parsed("workers", peers({ mayBeEmpty: true }), []), false),
+        ...readPeers(read, "controlPlanes").map((peer) => ({ ...peer, controlPlane: true })),
+        ...readPeers(read, "workers", { required: false }).map((peer) => ({ ...peer, controlPlane: false })),
       ];
       const level = read.parsed("level", oneOf(...HEALTH_LEVELS), "kubernetes-api");
       const timeout = read.parsed("timeout", duration, DEFAULT_TIMEOUT);
@@ -38,10 +37,4 @@ export class Health extends TalosResource {
     });
     super(HEALTH, name, preparing, opts);
   }
-}
-
-function judged(list: readonly Peer[] | string, controlPlane: boolean) {
-  if (!Array.isArray(list))
-    return isUnknown(list) ? [{ name: list as string, node: list as string, controlPlane }] : [];
-  return (list as Peer[]).map((peer) => ({ ...peer, controlPlane }));
 }

@@ -70,6 +70,14 @@ describe("first contact", () => {
     expect((await during(simulator, () => second.up())).events).toEqual([]);
   });
 
+  test("a config that the node would refuse, or that would lock us out, fails the preview", async () => {
+    const { stack } = await blank();
+    const latest = [{ machine: { kubelet: { image: "ghcr.io/siderolabs/kubelet:latest" } } }];
+    expect(await stack.set({ patches: latest }).previewFails()).toMatch(/patches\[0\].*machine\.kubelet\.image/);
+    const otherCa = [{ machine: { ca: (await generateSecrets({ talosVersion: "v1.2" })).certs.os } }];
+    expect(await stack.set({ patches: otherCa }).previewFails()).toMatch(/machine\.ca: is not the OS CA/);
+  });
+
   test("what Talos refuses is reported without the config", async () => {
     const { stack } = await configured();
     const patches = [{ apiVersion: "v1alpha1", kind: "SysctlConfig", params: { a: "b" } }];

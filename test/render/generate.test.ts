@@ -131,7 +131,11 @@ describeShared("Talos's own expected configs", () => {
     sysctls: { foo: "bar" },
     cni: { urls: ["https://example.com/cni.yaml"] },
     registryMirrors: { "ghcr.io": ["https://ghcr.io.my-mirror.com"] },
-    patches: [read(minor < 14 ? "patch-pre14.yaml" : "patch.yaml")],
+    patches: [
+      read(minor < 14 ? "patch-pre14.yaml" : "patch.yaml"),
+      // Talos's generator leaves this on beside kernel arguments, which its own validation refuses.
+      minor === 12 || minor === 13 ? { machine: { install: { grubUseUKICmdline: true } } } : {},
+    ],
   });
   const cases = minors(3, 14).flatMap((minor) => ["base", "overrides"].map((variant) => [minor, variant]));
 

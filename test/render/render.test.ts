@@ -129,6 +129,7 @@ describe("the installer", () => {
   });
 
   test("an option that contract v1.14 has no place for gets a warning", () => {
+    expect(warnings(12, { kernelArgs: ["quiet"] })).toEqual([]);
     expect(warnings(14, { kernelArgs: ["quiet"] })).toEqual([expect.stringMatching(/^kernelArgs: has no effect/)]);
     const image = { installDisk: "", installImage: "example.com/i:v1", mode: "cloud" };
     expect(warnings(14, image)).toEqual([expect.stringMatching(/^installImage: has no effect/)]);

@@ -59,7 +59,8 @@ function classicMachine(settings: Settings, contract: Contract): Fields {
       extraKernelArgs: settings.kernelArgs,
       image: settings.installImage,
       wipe: false,
-      grubUseUKICmdline: when(contract.grubUsesUkiCmdline, true),
+      // Talos refuses extra arguments beside the image's own command line.
+      grubUseUKICmdline: when(contract.grubUsesUkiCmdline, !settings.kernelArgs?.length),
     },
     sysctls: settings.sysctls,
     registries: when(!contract.networkDocuments, { mirrors: mirrors(settings, contract) }),

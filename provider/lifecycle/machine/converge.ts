@@ -12,6 +12,7 @@ import { type Change, configureBlank, reconfigure } from "./apply";
 import { type Configured, findMachine } from "./find";
 import { isOlder, needsUpgrade } from "./installer";
 import { holds, identify, readConfig, type Sighting } from "./observe";
+import { refuseUpgradeByPolicy } from "./plan";
 import { retireReplaced } from "./remove";
 import { isReplaced, type MachineInputs, type MachineRun, type MachineState, type Observed, type Roll } from "./state";
 import { upgrade } from "./upgrade";
@@ -95,11 +96,9 @@ async function upgradeIfNeeded(change: Convergence, sighting: Sighting): Promise
     operation.connect(machine).schematicId(),
   );
   if (!needsUpgrade(known?.installer, machine.installer, { version: sighting.version, schematic })) return sighting;
-  return upgrade(
-    change,
-    sighting,
-    roll && usesKubernetes(roll.health) ? await reachKubernetes(operation, roll.controlPlanes) : undefined,
-  );
+  if (known) refuseUpgradeByPolicy(machine);
+  const drains = roll && usesKubernetes(roll.health);
+  return upgrade(change, sighting, drains ? await reachKubernetes(operation, roll.controlPlanes) : undefined);
 }
 
 /** Holds the roll until the machine is healthy. */

@@ -42,6 +42,10 @@ export function needsUpgrade(olds: Installer | undefined, news: Installer, runni
   if (news.version !== running.version) return true;
   const schematic = schematicOfImage(news.image);
   if (schematic && running.schematic) return schematic !== running.schematic;
-  // The release is right already. If the program's release moved too, it has caught up with the machine.
-  return olds.image !== news.image && olds.version === news.version;
+  return isOtherBuild(olds, news);
+}
+
+/** Whether the image changed in more than its release, which alone may just have caught up with the machine. */
+export function isOtherBuild(olds: Installer, news: Installer): boolean {
+  return olds.image !== news.image && releaseOfImage(olds.image) === releaseOfImage(news.image);
 }

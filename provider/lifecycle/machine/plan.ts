@@ -26,6 +26,10 @@ export function planChange(policy: Policy, forecast: RebootForecast, changesNetw
   return { action: mode === "try" || (policy.tryNetworkChanges && changesNetwork) ? "try" : "apply", fields: [] };
 }
 
+export function refuseUpgradeByPolicy({ onReboot }: Policy): void {
+  if (onReboot === "fail") throw refusal(["the Talos release"], 'onReboot is "fail"', 'set onReboot to "reboot"');
+}
+
 function refusal(fields: readonly string[], because: string, fix: string): ConfigError {
   return new ConfigError([{ message: `the change to ${fields.join(", ")} needs a reboot, but ${because}`, fix }]);
 }

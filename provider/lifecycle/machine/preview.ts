@@ -6,8 +6,8 @@ import { hasUnknown, isUnknown } from "../../config/unknown";
 import { NEWEST_TALOS, tryParseVersion } from "../../config/version";
 import type { Checked, Report } from "../lifecycle";
 import { describeChanges } from "./changes";
-import { asksForUpgrade, isOlder } from "./installer";
-import { changesNetwork, type Plan, planChange } from "./plan";
+import { asksForUpgrade, isOlder, isOtherBuild, schematicOfImage } from "./installer";
+import { changesNetwork, type Plan, planChange, refuseUpgradeByPolicy } from "./plan";
 import { accessOf, isReplaced, type MachineInputs } from "./state";
 
 export function previewMachine(olds: MachineInputs | undefined, news: MachineInputs): Checked<MachineInputs> {
@@ -86,32 +86,26 @@ function describePlan({ action, fields }: Plan, { tryTimeout }: MachineInputs): 
   return action === "try" ? [`will try the change, and roll it back after ${tryTimeout}s if it is cut off`] : [];
 }
 
-function describeUpgrade({ installer: from }: MachineInputs, { installer: to, onReboot }: MachineInputs): Report {
+function describeUpgrade({ installer: from }: MachineInputs, news: MachineInputs): Report {
+  const to = news.installer;
   if (hasUnknown(to)) return to.explicit ? { notes: ["may be upgraded: its installer image is unknown"] } : {};
   if (!asksForUpgrade(from, to)) return {};
-  if (!from.explicit) {
-    return {
-      notes: [`will be upgraded to ${to.version ?? "the new image"}, unless it runs that already`],
-      reboots: true,
-      upgrades: true,
-    };
+  const upgrade = { reboots: true, upgrades: true };
+  const target = to.version ? `Talos ${to.version}` : "the new image";
+  if (!from.explicit)
+    return { ...upgrade, notes: [`will be upgraded or downgraded to ${target}, unless it runs that already`] };
+
+  // After a refresh, `from.version` is the release that the machine runs.
+  const sameRelease = to.version !== undefined && from.version === to.version;
+  const schematics = [from, to].map(({ image }) => schematicOfImage(image));
+  const otherSchematic = !schematics.includes(undefined) && schematics[0] !== schematics[1];
+  if (sameRelease && !isOtherBuild(from, to) && !otherSchematic) return { notes: [`already runs ${target}`] };
+  refuseUpgradeByPolicy(news);
+  if (sameRelease || !from.version || !to.version) {
+    return { ...upgrade, notes: [`will be upgraded to ${sameRelease ? "the new image" : target}, and reboot`] };
   }
-  const newRelease = to.version !== undefined && from.version !== to.version;
-  // A refresh records the release that the machine runs, beside the image that the program had asked for.
-  const caughtUp =
-    !newRelease && to.version !== undefined && from.image.endsWith(to.version) !== to.image.endsWith(to.version);
-  if (caughtUp) return { notes: [`already runs Talos ${to.version}`] };
-  if (onReboot === "fail") {
-    throw new ConfigError([
-      { message: 'an upgrade needs a reboot, but onReboot is "fail"', fix: 'set onReboot to "reboot"' },
-    ]);
-  }
-  if (!newRelease)
-    return { notes: ["will be upgraded to the new installer image, and reboot"], reboots: true, upgrades: true };
-  const jump = `${from.version ? `from Talos ${from.version} ` : ""}to ${to.version}, and reboot`;
-  const words =
-    from.version && isOlder(to.version, from.version)
-      ? { warnings: [`will be downgraded ${jump}`] }
-      : { notes: [`will be upgraded ${jump}`] };
-  return { ...words, reboots: true, upgrades: true };
+  const jump = `from Talos ${from.version} to ${to.version}, and reboot`;
+  return isOlder(to.version, from.version)
+    ? { ...upgrade, warnings: [`will be downgraded ${jump}`] }
+    : { ...upgrade, notes: [`will be upgraded ${jump}`] };
 }
