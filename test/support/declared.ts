@@ -1,4 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
+import { mockTalosResource } from "../../sdk/testing";
 
 /** What the engine sends for a value that is marked secret. */
 const SECRET_SIGNATURE = "4dabf18193072939515e22adb298388d";
@@ -18,7 +19,7 @@ export async function declaredBy(program, { preview = false, outputsOf = ({ inpu
   const resources = [];
   const newResource = (resource) => {
     resources.push(resource);
-    return { id: `${resource.name}-id`, state: outputsOf(resource) };
+    return mockTalosResource(resource) ?? { id: `${resource.name}-id`, state: outputsOf(resource) };
   };
   await pulumi.runtime.setMocks({ newResource, call: ({ inputs }) => inputs }, "project", "stack", preview);
   const result = await pulumi.output(await program()).promise();
