@@ -134,6 +134,11 @@ describe("reading", () => {
     ["machine:\n  type: a\n   token: b\n", 3, "indentation"],
     ['machine:\n  type: "a\n  token: "b"\n', 2, "closing quote"],
     ["debug: true\ndebug: false\n", 2, "duplicate key"],
+    ["```yaml\ndebug: true\n```\n", 1, "Markdown"],
+    ['// note\n{\n  "debug": true\n}\n', 1, "comment"],
+    ["machine:\n  type:\u00a0a\n", 2, "no-break"],
+    ["machine:\n\u00a0 type: a\n", 2, "no-break"],
+    ["machine:\n  type:\u00a0a\n  token: b\n", 2, "no-break"],
     ["machine: &a\n  kubelet: *a\n", 2, "alias"],
     ["machine:\n  type: {{ type }}\n", 2, "template"],
   ])("%j is refused at its line", ([bad, line, cause]) => {

@@ -8,6 +8,9 @@ import { formatVersion, type Version } from "../version";
 
 export type Advice = Pick<ProblemFields, "message" | "fix">;
 
+/** Text that is copied from a web page often has these, and they look like spaces. */
+export const NO_BREAK_SPACE = { pattern: /\u00a0/, fix: "replace the no-break spaces (U+00A0) with plain ones" };
+
 export function tooNew(what: string, since: Version, os: Version, backport?: Traits["backport"]): Advice {
   const first = formatVersion(since);
   const also = backport ? ` (and ${formatVersion(backport)})` : "";
@@ -42,6 +45,7 @@ export function unknownField(key: string, parent: StructType, path: Path, root: 
     };
   }
   const message = `unknown field "${key}"`;
+  if (NO_BREAK_SPACE.pattern.test(key)) return { message, fix: NO_BREAK_SPACE.fix };
   const known = [...parent.fields].filter(([, field]) => isAvailable(field, os)).map(([name]) => name);
   const suggestion = nearest(key, known) ?? nearest(key, parent.fields.keys());
   const shared = (home: Path) => path.filter((step, index) => step === home[index]).length;

@@ -5,7 +5,7 @@ import { strings, string, type ScalarType, type StructType, type Type } from "..
 import { formatPath, type ProblemFields, type Source } from "../problem";
 import { isUnknown } from "../unknown";
 import { atLeast } from "../version";
-import { tooNew, unknownField, unknownKind, type Advice } from "./advice";
+import { NO_BREAK_SPACE, tooNew, unknownField, unknownKind, type Advice } from "./advice";
 import { describeNode, isNullNode, isUnknownNode, textAt } from "./node";
 import type { ListNode, MapNode, Node, ScalarNode } from "./node";
 import { describeScalar, firstMinorWith, readScalar, scalarFix } from "./scalars";
@@ -203,7 +203,8 @@ class Checker {
 
   private misshapen(expected: string, node: Node): undefined {
     let fix: string | undefined;
-    if (expected === "a list") fix = 'start each item with "- ", or put the items in [ ]';
+    if (node.kind === "scalar" && NO_BREAK_SPACE.pattern.test(node.text)) fix = NO_BREAK_SPACE.fix;
+    else if (expected === "a list") fix = 'start each item with "- ", or put the items in [ ]';
     else if (expected === "a map" && node.kind === "list") fix = 'write key: value pairs, without "- "';
     else if (expected === "a string" && node.kind === "map") fix = "quote it, or start several lines of text with |";
     return this.refuse(node.source, { message: `expected ${expected}, but found ${describeNode(node)}`, fix });

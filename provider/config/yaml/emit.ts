@@ -1,5 +1,5 @@
 // The `yaml` package's writer takes longer than all the rest of a render, and does not know what Go must see quoted.
-import { documentKind, isList, isMapping, type Config, type Document, type Mapping, type Value } from "../document";
+import { documentKind, isList, isMapping, type Config, type Mapping, type Value } from "../document";
 import { childType, documentType } from "../model/kinds";
 import type { Type } from "../model/types";
 import { resolvePlain, resolveSwitch } from "./resolve";
@@ -68,16 +68,28 @@ function hasContent(value: Value): value is Mapping | readonly Value[] {
   return isList(value) ? value.length > 0 : isMapping(value) && Object.keys(value).length > 0;
 }
 
+/** The nodes of a fleet share most of their documents and sections, which never change. */
+const sections = new WeakMap<Mapping, { type: Type; indent: number; text: string }>();
+
 /** A value whose first line continues the current one, and whose other lines start at column `indent`. */
 function write(value: Value, type: Type | undefined, indent: number, step: number): string {
   if (typeof value === "string") return step > 0 && fitsBlock(value) ? block(value, indent, step) : inline(value);
   if (typeof value === "number") return type?.kind === "fileMode" ? `0o${value.toString(8)}` : number(value);
   if (typeof value !== "object" || value === null) return String(value);
-  const margin = `\n${" ".repeat(indent)}`;
   if (isList(value)) {
     const item = type && childType(type, 0);
-    return value.map((child) => `- ${write(child, item, indent + 2, 2)}`).join(margin) || "[]";
+    return value.map((child) => `- ${write(child, item, indent + 2, 2)}`).join(`\n${" ".repeat(indent)}`) || "[]";
   }
+  if (type?.kind !== "struct" || indent > STEP * 2) return writeMapping(value, type, indent);
+  const known = sections.get(value);
+  if (known?.type === type && known.indent === indent) return known.text;
+  const text = writeMapping(value, type, indent);
+  sections.set(value, { type, indent, text });
+  return text;
+}
+
+function writeMapping(value: Mapping, type: Type | undefined, indent: number): string {
+  const margin = `\n${" ".repeat(indent)}`;
   const deeper = indent + STEP - (indent % STEP);
   let text = "";
   for (const key of orderedKeys(value, type)) {
@@ -96,16 +108,7 @@ export function emitYaml(value: Value, type?: Type): string {
   return `${write(value, type, 0, 0)}\n`;
 }
 
-/** Most documents of a fleet are shared between its nodes. */
-const texts = new WeakMap<Document, string>();
-
-function emitDocument(document: Document): string {
-  let text = texts.get(document);
-  if (text === undefined) texts.set(document, (text = emitYaml(document, documentType(documentKind(document)))));
-  return text;
-}
-
 /** The text of a machine config, laid out as talosctl lays it out. */
 export function emitConfig(config: Config): string {
-  return config.map(emitDocument).join("---\n");
+  return config.map((document) => emitYaml(document, documentType(documentKind(document)))).join("---\n");
 }

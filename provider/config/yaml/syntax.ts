@@ -1,6 +1,6 @@
 import { Composer, Lexer, LineCounter, Parser, type CST, type Document, type ErrorCode, type YAMLError } from "yaml";
 import { ConfigError, type ProblemFields, type Source } from "../problem";
-import type { Advice } from "./advice";
+import { NO_BREAK_SPACE, type Advice } from "./advice";
 import { LIMITS, TOO_DEEP, TOO_LARGE, TOO_MANY } from "./limits";
 import { reindent } from "./reindent";
 
@@ -31,6 +31,12 @@ const ADVICE: Partial<Record<ErrorCode, Advice>> = {
   KEY_OVER_1024_CHARS: { message: "a key is longer than 1,024 characters" },
   BAD_ALIAS: { message: "an alias or anchor has no name", fix: "quote a value that starts with * or &" },
 };
+/** What pasting leaves on a line. It explains an error there better than the parser can. */
+const PASTED: readonly (readonly [RegExp, Advice])[] = [
+  [/^ *```/, { message: "the line is a Markdown fence", fix: "remove it" }],
+  [/^ *\/[/*]/, { message: "the line is a JavaScript comment", fix: "start a comment with #" }],
+  [NO_BREAK_SPACE.pattern, { message: "the line has a no-break space", fix: NO_BREAK_SPACE.fix }],
+];
 const UNEXPECTED: Advice = { message: "this text is not expected here", fix: "check the indentation and the quoting" };
 
 /** Each repair parses the text again, so their number is bounded, and so is the number of characters parsed. */
@@ -51,7 +57,9 @@ function describeError(
   const offset = start + (toKey?.[0].length ?? 0);
   const from = lines.lineStarts[lines.linePos(offset).line - 1] ?? 0;
   const tab = /^ *\t/m.exec(text.slice(from, Math.max(end, offset) + 1));
-  const { message, fix } = tab ? TABS : (ADVICE[error.code] ?? UNEXPECTED);
+  const [line = ""] = text.slice(from).split("\n", 1);
+  const pasted = PASTED.find(([pattern]) => pattern.test(line))?.[1];
+  const { message, fix } = tab ? TABS : (pasted ?? ADVICE[error.code] ?? UNEXPECTED);
   return {
     source: sourceAt(tab ? from + tab.index + tab[0].length - 1 : offset),
     message: `invalid YAML: ${message}`,
