@@ -1,0 +1,100 @@
+import { readFileSync } from "node:fs";
+import * as kubernetes from "@pulumi/kubernetes";
+import * as pulumi from "@pulumi/pulumi";
+import * as talos from "pulumi-talos-fleet";
+import { ClusterApiBootstrap } from "pulumi-talos-fleet/kubernetes";
+
+const settings = new pulumi.Config();
+const clusterName = "grove";
+const namespace = settings.get("namespace") ?? "default";
+const version = "v1.34.1";
+const controlPlaneEndpoint = { host: settings.require("endpointHost"), port: 6443 };
+const clusterNetwork = { pods: { cidrBlocks: ["10.244.0.0/16"] }, services: { cidrBlocks: ["10.96.0.0/12"] } };
+
+/** The infrastructure provider's objects, which must exist already: `Proxmox` stands for `ProxmoxCluster` and so on. */
+const infrastructure = settings.require("infrastructure");
+const infrastructureRef = (kind: "Cluster" | "Machine" | "MachineTemplate", name: string) => ({
+  apiGroup: "infrastructure.cluster.x-k8s.io",
+  kind: infrastructure + kind,
+  name,
+});
+
+/** Each control plane's name and address. */
+const controlPlanes = Object.entries(settings.requireObject<Record<string, string>>("controlPlanes"));
+
+const bootstrap = new ClusterApiBootstrap(clusterName, {
+  clusterName,
+  namespace,
+  controlPlaneEndpoint,
+  clusterNetwork,
+  machines: Object.fromEntries(
+    controlPlanes.map(([name, address]) => [
+      name,
+      {
+        version,
+        addresses: [{ type: "InternalIP", address }],
+        config: {
+          generateType: "controlplane",
+          talosVersion: "v1.12",
+          hostname: { source: "MachineName" },
+          strategicPatches: [{ machine: { install: { disk: "/dev/sda" } } }],
+        },
+      },
+    ]),
+  ),
+  machineDeployments: {
+    "grove-workers": { version, config: readFileSync(`${__dirname}/workers.yaml`), rollOnChange: true },
+  },
+});
+
+function clusterApiObject(kind: string, name: string, spec: object, labels = {}) {
+  const metadata = { name, namespace, labels };
+  return new kubernetes.apiextensions.CustomResource(name, {
+    apiVersion: "cluster.x-k8s.io/v1beta2",
+    kind,
+    metadata,
+    spec,
+  });
+}
+
+const cluster = clusterApiObject("Cluster", clusterName, {
+  controlPlaneEndpoint,
+  clusterNetwork,
+  infrastructureRef: infrastructureRef("Cluster", clusterName),
+});
+
+const machines = Object.entries(bootstrap.machines).map(([name, { dataSecretName }]) => {
+  const spec = {
+    clusterName: cluster.metadata.name,
+    version,
+    bootstrap: { dataSecretName },
+    infrastructureRef: infrastructureRef("Machine", name),
+  };
+  return clusterApiObject("Machine", name, spec, { "cluster.x-k8s.io/control-plane": "" });
+});
+
+const pool = { "cluster.x-k8s.io/deployment-name": "grove-workers" };
+clusterApiObject("MachineDeployment", "grove-workers", {
+  clusterName: cluster.metadata.name,
+  replicas: settings.getNumber("workers") ?? 2,
+  selector: { matchLabels: pool },
+  template: {
+    metadata: { labels: pool },
+    spec: {
+      clusterName,
+      version,
+      bootstrap: { dataSecretName: bootstrap.machineDeployments["grove-workers"].dataSecretName },
+      infrastructureRef: infrastructureRef("MachineTemplate", "grove-workers"),
+    },
+  },
+});
+
+// No control-plane provider takes part, so the program starts etcd.
+new talos.Bootstrap(
+  clusterName,
+  { secrets: bootstrap.secrets, controlPlanes: controlPlanes.map(([, address]) => address), timeout: "30m" },
+  { dependsOn: machines },
+);
+
+export const talosconfig = bootstrap.talosconfig;
+export const conditions = bootstrap.conditions;

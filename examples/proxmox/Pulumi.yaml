@@ -1,0 +1,3 @@
+name: proxmox
+description: Talos on Proxmox VE, configured in maintenance mode.
+runtime: nodejs
