@@ -1,5 +1,5 @@
 import { setMaxListeners } from "node:events";
-import { Lease, type LeaseOptions } from "../kubernetes/lease";
+import { Lease, LeaseLostError, type LeaseOptions } from "../kubernetes/lease";
 import { type CertificateSigningRequest, CSRS, type Node, NODES } from "../kubernetes/objects";
 import { pause, waitUntil } from "../kubernetes/wait";
 import { createControllers, needsCsrs, troubleLog } from "./controllers";
@@ -25,6 +25,8 @@ const RETRY_MS = 500;
 const MOST_LISTED = 20;
 /** The largest cluster takes a tenth of these. */
 const MOST_STEPS = 1000;
+/** How often a run may take the Lease, which an outage of the API server costs it. */
+const MOST_TERMS = 5;
 const CSR_WAIT_MS = 60_000;
 /** Kubernetes deletes an approved CSR after an hour, so an older Node need have none. */
 const CSR_LIFETIME_MS = 3_600_000;
@@ -36,11 +38,18 @@ export async function runOnce(context: Context, options: OnceOptions): Promise<N
   const lease = new Lease(context.client, options.lease);
   // A holder that has crashed is known only after a whole duration.
   const timeoutMs = Math.max(options.timeoutMs, 2 * options.lease.durationMs);
-  await waitUntil("Could not become the active controller", { timeoutMs }, () => {
-    signal.throwIfAborted();
-    return lease.acquire(signal);
-  });
-  return lease.hold(signal, (term) => converge(context, options, term));
+  for (let terms = 1; ; terms++) {
+    await waitUntil("Could not become the active controller", { timeoutMs }, () => {
+      signal.throwIfAborted();
+      return lease.acquire(signal);
+    });
+    try {
+      return await lease.hold(signal, (term) => converge(context, options, term));
+    } catch (error) {
+      if (!(error instanceof LeaseLostError) || terms === MOST_TERMS) throw error;
+      context.log("warning", error.message);
+    }
+  }
 }
 
 async function converge(context: Context, { timeoutMs }: OnceOptions, signal: AbortSignal): Promise<Node[]> {

@@ -15,6 +15,8 @@ export interface LeaseOptions {
   readonly retryPeriodMs: number;
 }
 
+export class LeaseLostError extends Error {}
+
 interface LeaseObject extends KubernetesObject {
   spec?: { holderIdentity?: string; leaseDurationSeconds?: number; acquireTime?: string; leaseTransitions?: number };
 }
@@ -80,15 +82,17 @@ export class Lease {
       outer.removeEventListener("abort", end);
       term.abort();
       await renewing;
-      // Should this fail, the next candidate only waits longer.
-      await this.#release().catch(() => undefined);
+      // A cancelled renewal may still land and conflict. Should both tries fail, the next candidate only waits longer.
+      await this.#release()
+        .catch(() => this.#release())
+        .catch(() => undefined);
     }
   }
 
   async #renew(term: AbortController): Promise<void> {
     const { signal } = term;
     let failure = "its renewal was late";
-    const lose = (reason: string) => term.abort(new Error(`The Lease was lost: ${reason}`));
+    const lose = (reason: string) => term.abort(new LeaseLostError(`The Lease was lost: ${reason}`));
     while (!signal.aborted) {
       const left = this.#renewedAt + this.options.renewDeadlineMs - performance.now();
       const timer = setTimeout(() => lose(failure), Math.max(0, left));

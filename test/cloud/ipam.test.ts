@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { EVENTUALLY } from "../support/kubernetes";
 import { nodeOf, UNINITIALIZED } from "./objects";
-import { NODES, simulateMachines, useControllerCluster, USER } from "./support";
+import { LEASES, NODES, simulateMachines, useControllerCluster, USER } from "./support";
 
 const cluster = useControllerCluster();
 const ipam = (cidrs, ...more) => [
@@ -87,6 +87,19 @@ test("the write of a killed controller, landing after its successor's work, over
   await cluster.once(ipam("10.0.0.0/16", "--nodes=early"));
   expect((await land()).statusCode).toBe(200);
   expect(await cidrs()).toEqual({ late: ["10.0.0.0/24"], early: ["10.0.1.0/24"] });
+});
+
+test("a run that loses the Lease stops, and finishes once it has it back", async () => {
+  await cluster.add(nodeOf("a"));
+  let writes = 0;
+  const kubeconfig = await cluster.intercepted(USER, async ({ method }, forward) => {
+    if (method !== "PATCH" || ++writes > 1) return forward();
+    const spec = { holderIdentity: "rival", leaseDurationSeconds: 1 };
+    await cluster.admin.patch(`${LEASES}/cloud-controller-manager-talos`, { spec });
+    return new Promise(() => {});
+  });
+  const { code, stderr } = await cluster.once(ipam("10.0.0.0/16", "--leader-elect-retry-period=500ms"), { kubeconfig });
+  expect([code, stderr]).toEqual([0, expect.stringMatching(/The Lease was lost[^]*Node a: has the pod CIDRs/)]);
 });
 
 test("without --cluster-cidr, the ranges are the control plane's", async () => {
