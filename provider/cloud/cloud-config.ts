@@ -1,3 +1,4 @@
+import { isMapping } from "../config/document";
 import { formatPath, type Path, type ProblemFields, type Source } from "../config/problem";
 import { conform, flag, listOf, mapOf, object, oneOf, suggestKey, text, textThat } from "../config/recipes/shape";
 import { hasUnknown, isUnknown } from "../config/unknown";
@@ -70,7 +71,8 @@ export function checkCloudConfig(data: unknown, context: CloudConfigContext, fin
     (path[0] === "global" && path[1] !== undefined && !(path[1] in GLOBAL) ? warn : error)(path, message, fix);
 
   const known = findings.errors.length;
-  const config = (conform(data, SHAPE, [], { report, spelling: context.spelling }) ?? {}) as CloudConfig;
+  const config = (conform(withEmptyValues(data), SHAPE, [], { report, spelling: context.spelling }) ??
+    {}) as CloudConfig;
   if (findings.errors.length > known) return config;
 
   const check = (path: Path, step: () => void) => {
@@ -90,15 +92,28 @@ export function checkCloudConfig(data: unknown, context: CloudConfigContext, fin
       checkKey([...base, ...path, "key"], expression.key);
     }
     for (const section of TEMPLATE_SECTIONS) {
-      for (const [key, source] of knownEntries<string | null>(rule[section])) {
-        // YAML reads `node-role.kubernetes.io/web:` as null.
-        const template = (rule[section]![key] = source ?? "");
+      for (const [key, template] of knownEntries<string>(rule[section])) {
         check([...base, section, key], () => checkEntry(section, key, template));
         if (section === "platformMetadata") checkKey([...base, section, key], key);
       }
     }
   }
   return config;
+}
+
+/** YAML reads `node-role.kubernetes.io/web:` as null, and upstream takes that for an empty value. */
+function withEmptyValues(data: unknown): unknown {
+  if (!isMapping(data) || !Array.isArray(data.transformations)) return data;
+  const filled = (map: object) =>
+    Object.fromEntries(
+      Object.entries(map).map(([key, value]): [string, unknown] => [key, value === null ? "" : value]),
+    );
+  const transformations = data.transformations.map((rule: unknown) => {
+    if (!isMapping(rule)) return rule;
+    const sections = TEMPLATE_SECTIONS.filter((section) => isMapping(rule[section]));
+    return { ...rule, ...Object.fromEntries(sections.map((section) => [section, filled(rule[section] as object)])) };
+  });
+  return { ...data, transformations };
 }
 
 function checkEntry(section: TemplateSection, key: string, template: string): void {

@@ -3,7 +3,7 @@ import net from "node:net";
 import path from "node:path";
 import { inspect } from "node:util";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { apiVersion, connectKubernetes, waitForApi } from "../../provider/kubernetes";
+import { apiVersion, checkApiReady, connectKubernetes, retry } from "../../provider/kubernetes";
 import { mustRun, scratch } from "../support/run";
 
 const TOKEN = "very-secret-token";
@@ -61,7 +61,7 @@ test("a credential plugin's output stays out of the error", async () => {
 
 test("a server that never answers meets the deadline, and is named", async () => {
   const server = await silentServer();
-  const wait = (client) => waitForApi(client, { timeoutMs: 100 });
+  const wait = (client) => retry("The Kubernetes API was not ready", { timeoutMs: 100 }, () => checkApiReady(client));
   expect(await failureOf({ text: kubeconfig(server) }, { requestTimeoutMs: 100 }, wait)).toBe(
     `The Kubernetes API was not ready within 0.1s: Kubernetes API at ${server}: GET /readyz: no answer in 0.1s`,
   );

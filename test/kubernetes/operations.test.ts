@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import {
   apiVersion,
+  checkApiReady,
   connectKubernetes,
   cordon,
   deleteNode,
@@ -9,7 +10,6 @@ import {
   listNodes,
   syncManifests,
   uncordon,
-  waitForApi,
 } from "../../provider/kubernetes";
 import { EVENTUALLY, useKubernetes } from "../support/kubernetes";
 
@@ -48,7 +48,7 @@ async function budget(app) {
 }
 
 test("the API's readiness and version are read", async () => {
-  await waitForApi(cluster.admin, PATIENT);
+  await checkApiReady(cluster.admin);
   expect(await apiVersion(cluster.admin)).toBe(
     JSON.parse(await cluster.kubectl(["version", "-o", "json"])).serverVersion.gitVersion,
   );
