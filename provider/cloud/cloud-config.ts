@@ -1,4 +1,3 @@
-import { isMapping } from "../config/document";
 import { formatPath, type Path, type ProblemFields, type Source } from "../config/problem";
 import { conform, flag, listOf, mapOf, object, oneOf, suggestKey, text, textThat } from "../config/recipes/shape";
 import { hasUnknown, isUnknown } from "../config/unknown";
@@ -41,13 +40,15 @@ export interface CloudConfigContext {
 
 const GLOBAL = { clusterName: textThat(isLabelValue, "a label value"), preferIPv6: flag };
 const EXPRESSION = object({ key: text, operator: oneOf(...OPERATORS), values: listOf(text) }, "key", "operator");
+/** YAML reads `node-role.kubernetes.io/web:` as null, and upstream takes that for an empty value. */
+const TEMPLATES = mapOf({ ...text, whenEmpty: "" });
 const SHAPE = object({
   global: object(GLOBAL),
   transformations: listOf(
     object({
       name: text,
       nodeSelector: listOf(object({ matchExpressions: listOf(EXPRESSION) })),
-      ...Object.fromEntries(TEMPLATE_SECTIONS.map((section) => [section, mapOf(text)])),
+      ...Object.fromEntries(TEMPLATE_SECTIONS.map((section) => [section, TEMPLATES])),
       features: object({ publicIPDiscovery: flag }),
     }),
   ),
@@ -71,8 +72,7 @@ export function checkCloudConfig(data: unknown, context: CloudConfigContext, fin
     (path[0] === "global" && path[1] !== undefined && !(path[1] in GLOBAL) ? warn : error)(path, message, fix);
 
   const known = findings.errors.length;
-  const config = (conform(withEmptyValues(data), SHAPE, [], { report, spelling: context.spelling }) ??
-    {}) as CloudConfig;
+  const config = (conform(data, SHAPE, [], { report, spelling: context.spelling }) ?? {}) as CloudConfig;
   if (findings.errors.length > known) return config;
 
   const check = (path: Path, step: () => void) => {
@@ -99,21 +99,6 @@ export function checkCloudConfig(data: unknown, context: CloudConfigContext, fin
     }
   }
   return config;
-}
-
-/** YAML reads `node-role.kubernetes.io/web:` as null, and upstream takes that for an empty value. */
-function withEmptyValues(data: unknown): unknown {
-  if (!isMapping(data) || !Array.isArray(data.transformations)) return data;
-  const filled = (map: object) =>
-    Object.fromEntries(
-      Object.entries(map).map(([key, value]): [string, unknown] => [key, value === null ? "" : value]),
-    );
-  const transformations = data.transformations.map((rule: unknown) => {
-    if (!isMapping(rule)) return rule;
-    const sections = TEMPLATE_SECTIONS.filter((section) => isMapping(rule[section]));
-    return { ...rule, ...Object.fromEntries(sections.map((section) => [section, filled(rule[section] as object)])) };
-  });
-  return { ...data, transformations };
 }
 
 function checkEntry(section: TemplateSection, key: string, template: string): void {
