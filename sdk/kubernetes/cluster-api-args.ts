@@ -1,3 +1,4 @@
+import type { Secret } from "@pulumi/kubernetes/core/v1";
 import type * as pulumi from "@pulumi/pulumi";
 import type {
   ClusterApiCluster,
@@ -37,8 +38,8 @@ export interface ClusterApiBootstrapArgs extends InputsOf<ClusterApiCluster> {
   readonly machinePools?: Readonly<Record<string, MachineGroupArgs>>;
   /** Secrets that the program already has. Other ones are refused later. Default: the component makes its own. */
   readonly secrets?: SecretsInput;
-  /** The Secret `CLUSTER-talos` to adopt, in either layout: its `data`, or its manifest. Default: none. */
-  readonly existing?: DeepInput<string | Uint8Array | Readonly<Record<string, string>>>;
+  /** The Secret `CLUSTER-talos` to adopt, in either layout: the resource, its manifest or its `data`. Default: none. */
+  readonly existing?: Secret | DeepInput<string | Uint8Array | Readonly<Record<string, string | object>>>;
   /** Leaves `CLUSTER-talos` and `CLUSTER-ca` in Kubernetes when Pulumi deletes them. Default: true with `existing`. */
   readonly retainSecrets?: boolean;
 }

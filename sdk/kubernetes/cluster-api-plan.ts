@@ -1,4 +1,5 @@
 // From a ClusterApiBootstrap's arguments to each owner's config. A failure starts with Cluster API's reason for it.
+import { Secret } from "@pulumi/kubernetes/core/v1";
 import * as capi from "../../provider/capi";
 import { roleOf } from "../../provider/config/render-worker";
 import { ConfigError } from "../../provider/config/problem";
@@ -27,7 +28,8 @@ export async function plan({ secrets, existing, machines, ...args }: ClusterApiB
   const resolving = resolveArguments({ ...args, machines: Object.fromEntries(withoutAddresses) });
   const planned = await prepare(resolving, async (given) => {
     if (secrets && existing) throw new ConfigError([{ path: "existing", message: "cannot be given beside secrets" }]);
-    const adopted = existing === undefined ? undefined : capi.adoptBundle((await resolve(existing)).value);
+    const content = Secret.isInstance(existing) ? existing.data : existing;
+    const adopted = existing === undefined ? undefined : capi.adoptBundle((await resolve(content)).value);
     return { ...capi.planBootstrap(given.values), given, adopted };
   }).catch(failing("DataSecretGenerationFailed"));
 

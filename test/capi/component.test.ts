@@ -1,3 +1,4 @@
+import { Secret } from "@pulumi/kubernetes/core/v1";
 import * as pulumi from "@pulumi/pulumi";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
@@ -143,6 +144,14 @@ test("an adopted bundle is written back byte for byte, and only the derived Secr
   expect(secrets["grove-talos"].bundle).toBe(text);
   const forced = objects.filter(({ metadata }) => metadata.annotations?.["pulumi.com/patchForce"]);
   expect(forced.map(({ metadata }) => metadata.name).sort()).toEqual(["elm-bootstrap-data", "grove-talosconfig"]);
+});
+
+test("a Secret resource is adopted by its data", async () => {
+  const { current, text } = await talosctlSecrets();
+  const { secrets } = await bootstrap(() => ({
+    existing: new Secret("old", { metadata: { name: "old" }, data: current }),
+  }));
+  expect(secrets["grove-talos"].bundle).toBe(text);
 });
 
 test("the legacy layout keeps its keys, and gives configs that talosctl accepts", async () => {

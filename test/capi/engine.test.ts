@@ -8,6 +8,7 @@ import { GROVE, owner, talosctlSecrets } from "./support";
 const PROGRAM = `
   const __provider = "exports.handler = () => ({ create: async (outs) => ({ id: 'id', outs }) });";
   class Secret extends pulumi.CustomResource {
+    static isInstance = (value) => value instanceof Secret;
     constructor(name, args, opts) {
       super("pulumi-nodejs:dynamic/test:Secret", name, { ...args, __provider }, opts);
     }
