@@ -172,7 +172,8 @@ export function makeCase(seed, index) {
     if (other !== kind) patches[0].push(soundDocument(random, other));
   }
   const victim = random.pick(patches).at(-1);
-  const spoilt = random.chance(0.4) && !write(victim).includes("$patch") && victim.size > 0;
+  // A spoilt name before a deletion would make it the deletion of a missing document.
+  const spoilt = random.chance(0.45) && second !== "delete" && victim.size > 0;
   if (spoilt) spoil(random, victim);
 
   return {

@@ -83,6 +83,10 @@ const ACCEPTED = {
   ],
   "encryption without provider or keys is discarded": [volume("encryption: {cipher: a}")],
   "a later patch may complete encryption": [volume("encryption: {cipher: a}"), volume("encryption: {provider: luks2}")],
+  "empty bytes replace the earlier ones": [
+    `machine: {registries: {config: {a: {tls: {ca: YQ==}}}}}\n---\n${other("DHCPv4", "name: a, duidRaw: 2e3c")}`,
+    `machine: {registries: {config: {a: {tls: {ca: ""}}}}}\n---\n${other("DHCPv4", 'name: a, duidRaw: ""')}`,
+  ],
   "a certificate alone erases its key": ["machine: {ca: {crt: YQ==}}"],
   "a decimal merges into a whole decimal": [free("1.0"), free("2.5")],
   "deletions run before the merge, from any document": [

@@ -18,6 +18,9 @@ import {
 } from "../yaml/node";
 import type { Run } from "./step";
 
+/** Even an empty one of these replaces the earlier value. */
+const OVERWRITTEN: readonly Type["kind"][] = ["cel", "byteSize", "hardwareAddress", "base64"];
+
 const CLEAR = "to remove the value, write $patch: delete under this key";
 const REPLACE = "add $patch: replace to the map that holds it, or delete it with $patch: delete in an earlier patch";
 
@@ -205,7 +208,7 @@ export class Merger {
       );
       return left;
     }
-    const overwrites = typeof value === "boolean" || type.kind === "cel" || type.kind === "byteSize";
+    const overwrites = typeof value === "boolean" || OVERWRITTEN.includes(type.kind);
     const empty = type.kind === "any" ? !value : isZero(type, value) || (type.kind === "url" && value === "");
     if (overwrites || !empty) return value;
     if (left !== value)
