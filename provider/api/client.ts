@@ -99,7 +99,7 @@ export class TalosClient {
     return { ...status, memberId: BigInt(status.memberId), leader: BigInt(status.leader) };
   }
 
-  /** This node's member id, known once its etcd has started. It needs no quorum. */
+  /** This node's member id, known while its etcd is healthy. */
   async etcdMemberId(options?: CallOptions): Promise<bigint | undefined> {
     const member = await this.get("EtcdMember", "local", options);
     return member && BigInt(`0x${member.memberId}`);

@@ -6,8 +6,7 @@ import { unknownSecrets, type SecretsBundle } from "../config/secrets";
 import { isUnknown, UNKNOWN } from "../config/unknown";
 import { parseVersion } from "../config/version";
 import { emitConfig, emitYaml } from "../config/yaml";
-import { Claims } from "./claims";
-import { Findings } from "./findings";
+import { renderEach } from "./each-node";
 import { conceal, mapText, referencesTo, soughtIn, unhide, type Sought } from "./references";
 import type { InventoryPlan } from "./types";
 
@@ -58,24 +57,20 @@ export interface FleetOutput {
 
 /** Renders every file of a fleet. Throws the errors of all nodes together, and otherwise returns the warnings. */
 export function renderFleet(fleet: Fleet, { secrets = fleet.secrets, reveal, write }: FleetOutput): Problem[] {
-  const findings = new Findings();
-  const claims = new Claims(findings);
   const hidden: Sought = secrets ? soughtIn(secrets) : new Map();
   const bundle = secrets && !reveal ? referencesTo(secrets) : secrets;
-  for (const node of fleet.nodes) {
-    findings.attempt(node.name, () => {
-      const rendered = node.render(bundle);
-      claims.config(node.name, rendered.config);
-      const config = mapText(rendered.config, restore);
-      const text = emitConfig(reveal ? config : conceal(config, hidden));
-      if (!fleet.otherFiles?.has(node.name)) write(`${node.name}.yaml`, text);
-      const secret = node.userdataSecret;
-      if (secret) write(`${secret.namespace}/${secret.name}-secret.yaml`, emitYaml(userdataSecret(secret, text)));
-      return rendered;
-    });
-  }
+  const writeNode = (node: FleetNode) => {
+    const rendered = node.render(bundle);
+    const config = mapText(rendered.config, restore);
+    const text = emitConfig(reveal ? config : conceal(config, hidden));
+    if (!fleet.otherFiles?.has(node.name)) write(`${node.name}.yaml`, text);
+    const secret = node.userdataSecret;
+    if (secret) write(`${secret.namespace}/${secret.name}-secret.yaml`, emitYaml(userdataSecret(secret, text)));
+    return rendered;
+  };
+  const warnings = withReferencesShown(() => renderEach(fleet.nodes, writeNode));
   for (const [name, text] of fleet.otherFiles ?? []) write(`${name}.yaml`, text(reveal ? undefined : hidden));
-  return [...fleet.warnings, ...withReferencesShown(() => findings.conclude())];
+  return [...fleet.warnings, ...warnings];
 }
 
 function restore(text: string): string {

@@ -1,4 +1,5 @@
 export { listNodes } from "./check";
+export { renderEach } from "./each-node";
 export { planNodes, type PlanOptions } from "./plan";
 export { planSchematic } from "./schematic-check";
 export type { ClusterSettings, MachineSettings } from "./section-types";

@@ -28,10 +28,6 @@ export interface NodePatch {
 const CORDON_ANNOTATION = "pulumi-talos-fleet/cordoned";
 const CONFLICT_ATTEMPTS = 20;
 
-export async function listNodes(client: KubernetesClient): Promise<NodeSummary[]> {
-  return (await client.list<Node>(NODES)).items.map(summarize);
-}
-
 export async function findNode(client: KubernetesClient, name: string): Promise<NodeSummary | undefined> {
   const node = await client.find<Node>(nodePath(name));
   return node && summarize(node);

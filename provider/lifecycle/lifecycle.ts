@@ -28,6 +28,16 @@ export interface Checked<Inputs> {
   readonly report?: Report;
 }
 
+/** Thrown by `apply` after it has changed something: the engine stores `outputs`, and updates again in the next run. */
+export class PartialFailure extends Error {
+  constructor(
+    message: string,
+    readonly outputs: object,
+  ) {
+    super(message);
+  }
+}
+
 /** One kind of resource. Nothing is ever replaced: a change is an update. `check` and `diff` contact no machine. */
 export interface Lifecycle<Inputs, Outputs = Inputs, Transient = undefined> {
   /** Throws a `ConfigError` to fail the preview. `olds` is absent for a new resource. */

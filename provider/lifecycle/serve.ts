@@ -3,7 +3,7 @@ import { createHash, randomUUID } from "node:crypto";
 import { ConfigError } from "../config/problem";
 import { hasUnknown } from "../config/unknown";
 import { messageOf } from "../kubernetes/error";
-import type { Lifecycle, Run } from "./lifecycle";
+import { type Lifecycle, PartialFailure, type Run } from "./lifecycle";
 
 type Properties = Record<string, unknown>;
 
@@ -25,13 +25,21 @@ export function serve<Inputs, Outputs, Transient>(lifecycle: Lifecycle<Inputs, O
   // One process serves a whole run, and the engine hands `create` and `update` the inputs that `check` returned.
   const transients = new Map<string, Transient>();
 
-  async function apply(olds: Properties | undefined, news: Properties) {
+  async function apply(id: string, olds: Properties | undefined, news: Properties) {
     const key = fingerprint(news);
     if (!transients.has(key)) throw new Error("the engine changed this resource's inputs after checking them");
     if (hasUnknown([news, transients.get(key)])) {
       throw new Error("an input is still unknown: with --target, also target the resources that it comes from");
     }
-    return toProperties(await lifecycle.apply(olds && own<Outputs>(olds), own(news), transients.get(key) as Transient));
+    try {
+      const transient = transients.get(key) as Transient;
+      return { id, outs: toProperties(await lifecycle.apply(olds && own<Outputs>(olds), own(news), transient)) };
+    } catch (error) {
+      if (!(error instanceof PartialFailure)) throw error;
+      // These three fields are how a dynamic provider says that a resource exists, but did not get ready.
+      const properties = { ...toProperties(error.outputs), __provider: news.__provider };
+      throw Object.assign(new Error(error.message), { id, properties, reasons: [error.message] });
+    }
   }
 
   return {
@@ -58,8 +66,8 @@ export function serve<Inputs, Outputs, Transient>(lifecycle: Lifecycle<Inputs, O
         const declared = transients.has(fingerprint(news));
         return { changes: lifecycle.diff?.(own(olds), own(news), declared) ?? fingerprint(olds) !== fingerprint(news) };
       }),
-    create: async (news) => ({ id: randomUUID(), outs: await apply(undefined, news) }),
-    update: async (_id, olds, news) => ({ outs: await apply(olds, news) }),
+    create: (news) => apply(randomUUID(), undefined, news),
+    update: apply,
     read: (id, stored) =>
       withoutStack(async () => {
         const found = await lifecycle.read?.(own(stored));

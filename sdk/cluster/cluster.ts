@@ -1,6 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { listNodes } from "../../provider/inventory";
 import { prepare, resolveArguments } from "../declare/arguments";
+import { withTimeout } from "../declare/machine";
 import { outputOf } from "../inputs/resolve";
 import { ClusterSecrets } from "../resources/cluster-secrets";
 import { Kubeconfig } from "../resources/kubeconfig";
@@ -27,7 +28,9 @@ export class Cluster extends pulumi.ComponentResource {
     const source = args.secrets ?? new ClusterSecrets(name, { talosVersion: args.talosVersion }, child);
     const secrets = pulumi.secret(source instanceof ClusterSecrets ? source.text : source);
     const hasControlPlanes = nodes.some(({ type }) => type !== "worker");
-    const planning = prepare(resolveArguments({ ...args, secrets }), (given) => planCluster(given, hasControlPlanes));
+    const planning = prepare(resolveArguments({ ...withTimeout(args, opts), secrets }), (given) =>
+      planCluster(given, hasControlPlanes),
+    );
     const parts = new Parts(this, name, planning);
 
     const configurations = new Map(nodes.map((node) => [node.name, parts.configuration(node.name)]));

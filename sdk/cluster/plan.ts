@@ -1,12 +1,11 @@
 // From a Cluster's arguments to every node's config and settings. One bad node stops all, before any is touched.
-import { ConfigError, type ProblemFields } from "../../provider/config/problem";
-import { INVENTORY_KEYS, type NodePlan, planNodes } from "../../provider/inventory";
+import { ConfigError } from "../../provider/config/problem";
+import { INVENTORY_KEYS, type NodePlan, planNodes, renderEach } from "../../provider/inventory";
 import { type ClusterRun, HEALTH_LEVELS, type Peer } from "../../provider/lifecycle/access";
 import { accessFor, type Given } from "../declare/arguments";
 import { type Configuration, configure } from "../declare/configuration";
 import { checkApplicable, readPolicy, readWhere } from "../declare/machine";
 import { Arguments, count, duration, oneOf, pause, readPeers } from "../inputs/arguments";
-import { groupByNodes, listNames } from "./grouping";
 
 export interface PlannedNode extends ReturnType<typeof readWhere> {
   readonly name: string;
@@ -32,9 +31,13 @@ export function planCluster(given: Given, hasControlPlanes: boolean): ClusterPla
   const options = readOptions(given, hasControlPlanes);
   const otherKeys = Object.keys(given.values).filter((key) => !(INVENTORY_KEYS as readonly string[]).includes(key));
   const inventory = planNodes(given.values, { otherKeys });
-  const nodes = planEach(inventory.nodes, given);
+  const nodes: PlannedNode[] = [];
+  const warnings = renderEach(inventory.nodes, (plan) => {
+    const node = planNode(plan, given);
+    nodes.push(node);
+    return node.configuration;
+  });
   const controlPlaneNodes = nodes.filter(({ controlPlane }) => controlPlane);
-  const rendering = groupByNodes(nodes.map(({ name, configuration }) => [name, configuration.warnings]));
   return {
     ...options,
     given,
@@ -42,10 +45,7 @@ export function planCluster(given: Given, hasControlPlanes: boolean): ClusterPla
     nodes: new Map(nodes.map((node) => [node.name, node])),
     controlPlaneNodes,
     controlPlanes: [...options.external, ...controlPlaneNodes.map(peerOf)],
-    warnings: [
-      ...inventory.warnings.map((problem) => String(given.secrecy.scrubProblem(problem))),
-      ...rendering.flatMap(({ names, items }) => items.map((item) => `${listNames(names)}: ${item}`)),
-    ],
+    warnings: [...inventory.warnings, ...warnings].map((problem) => String(given.secrecy.scrubProblem(problem))),
   };
 }
 
@@ -68,31 +68,17 @@ function readOptions({ values }: Given, hasControlPlanes: boolean) {
   return options;
 }
 
-function planEach(plans: readonly NodePlan[], given: Given): PlannedNode[] {
-  const failures: [string, readonly string[]][] = [];
-  const nodes = plans.flatMap((plan) => {
-    try {
-      const { name, node, endpoint, fingerprint, machineId } = plan;
-      if (node === undefined) {
-        throw new ConfigError([
-          { message: "there is no address to reach it at", fix: "give the node a `node` or an `ip`" },
-        ]);
-      }
-      const read = new Arguments({ node, endpoint, fingerprint, machineId });
-      const where = readWhere(read);
-      read.finish();
-      const configuration = configure(plan.options, given);
-      checkApplicable(configuration, given);
-      return [{ name, ...where, plan, controlPlane: plan.type !== "worker", configuration }];
-    } catch (error) {
-      if (!(error instanceof ConfigError)) throw error;
-      failures.push([plan.name, error.problems.map((problem) => String(given.secrecy.scrubProblem(problem)))]);
-      return [];
-    }
-  });
-  const problems = groupByNodes(failures).flatMap(({ names, items }): ProblemFields[] =>
-    items.map((item) => ({ message: `${listNames(names)}: ${item}` })),
-  );
-  if (problems.length > 0) throw new ConfigError(problems);
-  return nodes;
+function planNode(plan: NodePlan, given: Given): PlannedNode {
+  const { name, node, endpoint, fingerprint, machineId } = plan;
+  if (node === undefined) {
+    throw new ConfigError([
+      { message: "there is no address to reach it at", fix: "give the node a `node` or an `ip`" },
+    ]);
+  }
+  const read = new Arguments({ node, endpoint, fingerprint, machineId });
+  const where = readWhere(read);
+  read.finish();
+  const configuration = configure(plan.options, given);
+  checkApplicable(configuration, given);
+  return { name, ...where, plan, controlPlane: plan.type !== "worker", configuration };
 }

@@ -61,7 +61,8 @@ export class Roll {
       const node = plan.nodes.get(name)!;
       const { controlPlanes, health } = plan;
       const settle = plan.settle ?? (node.controlPlane && usesKubernetes(health) ? 30 : 1);
-      const roll = { controlPlanes, health, settle, departing: await this.departing };
+      const external = plan.external.length > 0 || undefined;
+      const roll = { controlPlanes, health, external, settle, departing: await this.departing };
       const { fingerprint, machineId } = node;
       const settings = {
         ...peerOf(node),

@@ -7,7 +7,7 @@ import type { EtcdMembershipInputs, EtcdMembershipRun } from "../../provider/lif
 import type { ManifestSyncInputs, ManifestSyncRun } from "../../provider/lifecycle/resources/manifest-sync";
 import { storedAccessFor } from "../declare/arguments";
 import type { Prepared, Shape } from "../declare/resource";
-import { healthOf } from "../declare/steps";
+import { clusterIdOf, healthOf } from "../declare/steps";
 import { type ClusterPlan, peerOf } from "./plan";
 
 export const MEMBERSHIP: Shape<EtcdMembershipInputs> = {
@@ -53,7 +53,7 @@ export function controlPlaneOf({
 
 export const MANIFESTS: Shape<ManifestSyncInputs> = {
   kind: "ManifestSync",
-  inputs: { images: "plain", health: "plain" },
+  inputs: { clusterId: "plain", images: "plain", health: "plain" },
 };
 
 export function manifestsOf({
@@ -65,7 +65,7 @@ export function manifestsOf({
   const { config } = controlPlaneNodes[0]!.configuration;
   const proxyImage = imageOf(config, PROXY);
   const images = [imagesOf(config).apiServer ?? "", proxyImage ?? ""];
-  return { inputs: { images, health }, transient: { ...run, controlPlanes, proxyImage } };
+  return { inputs: { clusterId: clusterIdOf(run), images, health }, transient: { ...run, controlPlanes, proxyImage } };
 }
 
 export function finalHealthOf({ nodes, external, health, run }: ClusterPlan) {

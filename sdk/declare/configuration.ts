@@ -2,7 +2,7 @@
 import { type Config, findDocument, valueAt } from "../../provider/config/document";
 import { stockInstaller } from "../../provider/config/generate/settings";
 import type { RenderOptions } from "../../provider/config/options";
-import { ConfigError } from "../../provider/config/problem";
+import { ConfigError, Problem } from "../../provider/config/problem";
 import { hashKeyOf, viewOf } from "../../provider/config/redact";
 import { render } from "../../provider/config/render";
 import { hasUnknown, isUnknown, UNKNOWN } from "../../provider/config/unknown";
@@ -23,7 +23,7 @@ export const CONFIGURATION: Shape<MachineConfigurationInputs> = {
 export interface Configuration extends MachineConfigurationInputs {
   readonly config: Config;
   readonly text: string;
-  readonly warnings: readonly string[];
+  readonly warnings: readonly Problem[];
   readonly osVersion: string;
   readonly installer: Installer;
   /** Throws for what a node refuses although talosctl passes it, such as a kubelet image whose tag is no version. */
@@ -36,11 +36,11 @@ export function configure(options: Omit<RenderOptions, "secrets">, { bundle, sec
   const hashKey = bundle ? hashKeyOf(bundle) : hashKeyOfData(config);
   const osVersion = options.osVersion ?? options.talosVersion;
   const installer = installerOf(rendered, options);
-  const warnings = rendered.warnings.map((problem) => String(secrecy.scrubProblem(problem)));
+  const warnings = [...rendered.warnings];
   const pinned = tryParseVersion(options.osVersion);
   if (pinned?.patch !== undefined && installer.version !== formatVersion(pinned) && !hasUnknown(installer)) {
-    const conflict = `the installer image is of Talos ${installer.version}, which overrides osVersion ${osVersion} on the machine`;
-    warnings.push(secrecy.scrub(conflict));
+    const message = `the installer image is of Talos ${installer.version}, which overrides osVersion ${osVersion} on the machine`;
+    warnings.push(new Problem({ message }));
   }
   const digest = isUnknown(text) || isUnknown(hashKey) ? UNKNOWN : digestOf(config, hashKey);
   const checkAsNode = () => {

@@ -1,4 +1,5 @@
 // The inputs of a ConfigApply, whether a program or a Cluster declares it.
+import type * as pulumi from "@pulumi/pulumi";
 import { parseFingerprint } from "../../provider/api/trust";
 import { isList, valueAt } from "../../provider/config/document";
 import { fromBase64 } from "../../provider/config/base64";
@@ -37,6 +38,15 @@ export const MACHINE: Shape<MachineInputs> = {
 };
 
 export const DEFAULT_TIMEOUT = 600;
+
+/** A dynamic provider never gets Pulumi's own `customTimeouts`, so they stand in for `timeout` here. */
+export function withTimeout<Args extends { readonly timeout?: unknown }>(
+  args: Args,
+  opts?: pulumi.ResourceOptions,
+): Args {
+  const timeout = opts?.customTimeouts?.update ?? opts?.customTimeouts?.create ?? opts?.customTimeouts?.delete;
+  return timeout === undefined || args.timeout !== undefined ? args : { ...args, timeout };
+}
 
 export function readWhere(args: Arguments) {
   return {
@@ -84,7 +94,9 @@ export function machineOf(
     digest,
     access: hasUnknown(access) ? UNKNOWN : access,
     cluster:
-      roll && settings.onDestroy === "reset" ? { controlPlanes: roll.controlPlanes, health: roll.health } : undefined,
+      roll && settings.onDestroy === "reset"
+        ? { controlPlanes: roll.controlPlanes, health: roll.health, external: roll.external }
+        : undefined,
   };
   return { inputs, transient: { text, roll }, secrecy: given.secrecy };
 }

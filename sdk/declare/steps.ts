@@ -15,6 +15,8 @@ function hash({ access }: ClusterRun, value: unknown): string {
   return createHmac("sha256", access.hashKey).update(JSON.stringify(value)).digest("hex").slice(0, 32);
 }
 
+export const clusterIdOf = (run: ClusterRun) => hash(run, "cluster");
+
 export const BOOTSTRAP: Shape<BootstrapInputs> = {
   kind: "Bootstrap",
   inputs: { clusterId: "plain" },
@@ -26,7 +28,7 @@ export function bootstrapOf(
   controlPlanes: readonly Peer[],
   hasInit: boolean,
 ): Prepared<BootstrapInputs, BootstrapRun> {
-  return { inputs: { clusterId: hash(run, "cluster") }, transient: { ...run, controlPlanes, hasInit } };
+  return { inputs: { clusterId: clusterIdOf(run) }, transient: { ...run, controlPlanes, hasInit } };
 }
 
 export const HEALTH: Shape<HealthInputs> = { kind: "Health", inputs: { level: "plain", trigger: "plain" } };

@@ -57,7 +57,10 @@ export async function renderOwner({ cluster, owners, given }: Planned, name: str
       configuration,
       text: capi.userDataOf(owner, configuration.text),
       isControlPlane: roleOf(configuration.config) === "controlplane",
-      warnings: [...capi.surprisesOf(owner, configuration.config, pinned), ...configuration.warnings],
+      warnings: [
+        ...capi.surprisesOf(owner, configuration.config, pinned),
+        ...configuration.warnings.map((problem) => String(given.secrecy.scrubProblem(problem))),
+      ],
       secrecy: own.secrecy,
       dependsOn: [secrets, ...given.dependencies.filter(({ path }) => concerns(path)).map(({ resource }) => resource)],
     };

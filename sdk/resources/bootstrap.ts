@@ -1,6 +1,6 @@
 import type * as pulumi from "@pulumi/pulumi";
 import { accessFor, prepare, resolveArguments } from "../declare/arguments";
-import { DEFAULT_TIMEOUT } from "../declare/machine";
+import { DEFAULT_TIMEOUT, withTimeout } from "../declare/machine";
 import { TalosResource } from "../declare/resource";
 import { BOOTSTRAP, bootstrapOf } from "../declare/steps";
 import { Arguments, duration, readPeers } from "../inputs/arguments";
@@ -21,7 +21,7 @@ export class Bootstrap extends TalosResource {
   declare readonly bootstrappedAt: pulumi.Output<string>;
 
   constructor(name: string, args: BootstrapArgs, opts?: pulumi.CustomResourceOptions) {
-    const preparing = prepare(resolveArguments(args), (given) => {
+    const preparing = prepare(resolveArguments(withTimeout(args, opts)), (given) => {
       const read = new Arguments(given.values);
       const controlPlanes = readPeers(read, "controlPlanes");
       const timeout = read.parsed("timeout", duration, DEFAULT_TIMEOUT);

@@ -24,12 +24,12 @@ export interface CloudNodesArgs extends InputsOf<ControllerOptions> {
 const SHAPE: Shape<CloudNodesInputs> = {
   kind: "CloudNodes",
   inputs: { kubeconfig: "secret", nodes: "plain", options: "plain", triggers: "plain" },
-  outputs: { status: "plain" },
+  outputs: { status: "secret" },
 };
 
 /** Runs the cloud controllers during `up`, for these Nodes alone. Nothing runs between deployments. */
 export class CloudNodes extends TalosResource {
-  /** By the Node's name. */
+  /** By the Node's name. Secret, since a name or a provider ID may come from one. */
   declare readonly status: pulumi.Output<Record<string, CloudNodeStatus>>;
 
   constructor(name: string, args: CloudNodesArgs, opts?: pulumi.CustomResourceOptions) {

@@ -1,7 +1,15 @@
 import type * as pulumi from "@pulumi/pulumi";
 import { ConfigError } from "../../provider/config/problem";
 import { prepare, resolveArguments } from "../declare/arguments";
-import { checkApplicable, MACHINE, machineOf, machineReport, readPolicy, readWhere } from "../declare/machine";
+import {
+  checkApplicable,
+  MACHINE,
+  machineOf,
+  machineReport,
+  readPolicy,
+  readWhere,
+  withTimeout,
+} from "../declare/machine";
 import { printReport } from "../declare/report";
 import { TalosResource } from "../declare/resource";
 import { Arguments, oneOf } from "../inputs/arguments";
@@ -50,7 +58,7 @@ export class ConfigApply extends TalosResource {
   declare readonly pending: pulumi.Output<boolean>;
 
   constructor(name: string, args: ConfigApplyArgs, opts?: pulumi.CustomResourceOptions) {
-    super(MACHINE, name, declare(name, args), opts);
+    super(MACHINE, name, declare(name, withTimeout(args, opts)), opts);
     printReport(this, name, machineReport);
   }
 }

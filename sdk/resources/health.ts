@@ -1,7 +1,7 @@
 import type * as pulumi from "@pulumi/pulumi";
 import { HEALTH_LEVELS, type HealthLevel } from "../../provider/lifecycle/access";
 import { accessFor, prepare, resolveArguments } from "../declare/arguments";
-import { DEFAULT_TIMEOUT } from "../declare/machine";
+import { DEFAULT_TIMEOUT, withTimeout } from "../declare/machine";
 import { TalosResource } from "../declare/resource";
 import { HEALTH, healthOf } from "../declare/steps";
 import { Arguments, duration, oneOf, readPeers } from "../inputs/arguments";
@@ -24,7 +24,7 @@ export interface HealthArgs {
 /** Waits in `up` until the machines are healthy. A preview, a refresh and a destroy never ask them. */
 export class Health extends TalosResource {
   constructor(name: string, args: HealthArgs, opts?: pulumi.CustomResourceOptions) {
-    const preparing = prepare(resolveArguments(args), (given) => {
+    const preparing = prepare(resolveArguments(withTimeout(args, opts)), (given) => {
       const read = new Arguments(given.values);
       const machines = [
         ...readPeers(read, "controlPlanes").map((peer) => ({ ...peer, controlPlane: true })),

@@ -51,9 +51,10 @@ export class MachineConfiguration extends TalosResource {
     renderings.set(this, rendering);
     this.text = pulumi.secret(outputOf(this, async () => (await result).configuration.text));
     printReport(this, name);
-    afterRegistration(this, async () =>
-      (await result).configuration.warnings.forEach((warning) => warn(this, warning)),
-    );
+    afterRegistration(this, async () => {
+      const { configuration, given } = await result;
+      for (const warning of configuration.warnings) warn(this, String(given.secrecy.scrubProblem(warning)));
+    });
   }
 }
 

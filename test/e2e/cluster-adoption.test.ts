@@ -48,10 +48,12 @@ test("a second stack joins its workers to the first one's control planes", async
   expect(touched("apply")).toEqual([worker.address]);
 });
 
-test("one bad node fails the run before any machine is contacted, and nodes with the same problem share a line", async () => {
+test("one bad node fails the run before any machine is contacted, as does a hostname that two nodes share", async () => {
   const fleet = await Fleet.create(["cp-1", "w-1", "w-2"], { worker: { patches: ["machine:\n  kubelt: {}\n"] } });
-  expect((await fleet.upFails()).output).toMatch(/2 nodes \(w-1, w-2\): .*line 2.*kubelt.*kubelet/);
+  expect((await fleet.upFails()).output).toMatch(/line 2.*kubelt.*kubelet/);
   expect(Object.values(fleet.machines).map(({ connections }) => connections)).toEqual([0, 0, 0]);
+  const patches = [{ machine: { network: { hostname: "same" } } }];
+  expect(await fleet.stack.set({ worker: { patches } }).previewFails()).toMatch(/"w-1" has the hostname same too/);
 });
 
 test("Bootstrap and Health compose with ConfigApply, and Bootstrap waits for every control plane's answer", async () => {

@@ -1,6 +1,7 @@
 // Each fault ends in success or in an error that names node and cause, and the next `up` converges.
 import { describe, expect, test } from "vitest";
 import { formatSecrets, generateSecrets, parseSecrets, renderConfig } from "../../sdk/config";
+import { expectNoLeak, secretsIn } from "../support/e2e";
 import { Fleet, immediate, needsReboot, someSecrets } from "../support/cluster";
 
 const THREE = ["cp-1", "cp-2", "cp-3"];
@@ -50,6 +51,31 @@ describe("a roll", () => {
     fleet.machines["w-3"].heal();
     expect((await fleet.up(PATIENT)).names(({ changed }) => changed)).toEqual(["w-5"]);
     await expectConverged(fleet, '"7"');
+  });
+
+  test("is undone by reverting the program, and a refresh does not wave the broken node through", async () => {
+    const fleet = await Fleet.running(["cp-1", "w-1", "w-2"], immediate("1"));
+    fleet.machines["w-1"].inject({ unhealthy: { kubelet: "broken" } });
+    await fleet.upFails({ ...immediate("2"), ...SOON });
+    await fleet.stack.refresh();
+    expect((await fleet.upFails()).names("apply")).toEqual([]);
+    await expectNoLeak(fleet.stack, secretsIn(await someSecrets()));
+    fleet.machines["w-1"].heal();
+    expect((await fleet.up({ ...immediate("1"), ...PATIENT })).names("apply")).toEqual(["cp-1", "w-1"]);
+    await expectConverged(fleet, 'swappiness: "1"');
+  });
+
+  test("retries a new machine's failed upgrade, and gives no blank machine the type init", async () => {
+    const fleet = await Fleet.create(["cp-1"]);
+    fleet.machines["cp-1"].inject({ failInstaller: true });
+    await fleet.upFails({ osVersion: "v1.12.7" });
+    await expectNoLeak(fleet.stack, secretsIn(await someSecrets()));
+    fleet.machines["cp-1"].heal();
+    expect((await fleet.up()).names("upgrade")).toEqual(["cp-1"]);
+    await fleet.add("cp-2");
+    fleet.setNode("cp-2", { type: "init" });
+    expect((await fleet.upFails()).output).toMatch(/cp-2 .* would start a second etcd/);
+    expect(fleet.machines["cp-2"].state).toBe("maintenance");
   });
 
   test("survives calls that are cut, before and after they take effect", async () => {
@@ -159,6 +185,22 @@ describe("removal", () => {
     expect(old.state).toBe("maintenance");
     expect(fleet.members("cp-3")).toEqual(THREE);
     await expectConverged(fleet, "prod");
+  });
+
+  test("drops a control plane whose etcd is sick, and clears one that was left and died out of a newcomer's way", async () => {
+    const fleet = await Fleet.running([...THREE, "cp-4"], { onDestroy: "reset", ...SOON });
+    fleet.machines["cp-4"].inject({ unhealthy: { etcd: "corrupt" } });
+    fleet.drop("cp-4");
+    expect((await fleet.up()).names("reset")).toEqual(["cp-4"]);
+    expect(fleet.members("cp-1")).toEqual(THREE);
+
+    await fleet.up({ onDestroy: "leave" });
+    expect(await fleet.drop("cp-3").must(["up", "--yes"])).toContain("leaves the control plane cp-3 in etcd");
+    fleet.machines["cp-3"].powerOff();
+    await fleet.add("cp-5");
+    await fleet.up({ timeout: "10s" });
+    expect(fleet.members("cp-1")).toEqual(["cp-1", "cp-2", "cp-5"]);
+    fleet.expectIntact();
   });
 
   test("never follows a rename, warns of what it leaves undone, and copes with the last control plane", async () => {

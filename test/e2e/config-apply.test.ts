@@ -82,7 +82,7 @@ describe("first contact", () => {
     const { stack } = await configured();
     const patches = [{ apiVersion: "v1alpha1", kind: "SysctlConfig", params: { a: "b" } }];
     const output = await stack.set({ patches, config: { osVersion: "v1.14" } }).upFails();
-    expect(output).toContain("does not know the kind SysctlConfig");
+    expect(output).toMatch(/node 127\.0\.0\.1:\d+: ApplyConfiguration failed: the node cannot decode the config/);
     await expectNoLeak(stack, secretsIn(existing));
   });
 });
@@ -127,6 +127,15 @@ describe("a machine that was configured", () => {
     await stack.destroy();
     expect(node.state).toBe("maintenance");
   });
+});
+
+test("a cloud VM that came with its config is powered off by its reset, so that it does not join again", async () => {
+  const { simulator, node, stack } = await configured();
+  const vm = await simulator.addNode({ config: node.config, platform: { platform: "hcloud" } });
+  await stack.set({ node: vm.address, apply: { machineId: 42, onDestroy: "reset", timeout: 4 } }).up();
+  await stack.destroy();
+  expect(vm.events.filter(({ type }) => type === "reset")).toMatchObject([{ reboot: false }]);
+  expect(vm.state).toBe("down");
 });
 
 describe.each(["v1.12.6", "v1.14.0"])("modes on Talos %s", (osVersion) => {

@@ -1,13 +1,11 @@
 import { describe, expect, test } from "vitest";
 import {
-  apiVersion,
   checkApiReady,
   connectKubernetes,
   cordon,
   deleteNode,
   drain,
   findNode,
-  listNodes,
   syncManifests,
   uncordon,
 } from "../../provider/kubernetes";
@@ -47,16 +45,13 @@ async function budget(app) {
   return allow;
 }
 
-test("the API's readiness and version are read", async () => {
-  await checkApiReady(cluster.admin);
-  expect(await apiVersion(cluster.admin)).toBe(
-    JSON.parse(await cluster.kubectl(["version", "-o", "json"])).serverVersion.gitVersion,
-  );
+test("a running API server is ready", async () => {
+  await expect(checkApiReady(cluster.admin)).resolves.toBeUndefined();
 });
 
-test("Nodes are listed with readiness, kubelet version and machine identity", async () => {
+test("a Node is found with readiness, kubelet version and machine identity", async () => {
   await register("listed", { ready: false, systemUUID: "AB-12", controlPlane: true });
-  expect((await listNodes(cluster.admin)).find(({ name }) => name === "listed")).toMatchObject({
+  expect(await findNode(cluster.admin, "listed")).toMatchObject({
     ready: false,
     message: expect.stringContaining("cni plugin"),
     kubeletVersion: "v1.34.1",

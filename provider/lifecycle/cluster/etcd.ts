@@ -9,7 +9,7 @@ export interface EtcdView {
   /** Whether the machine answered, as a configured one of this cluster. */
   readonly answers: boolean;
   readonly service?: Service;
-  /** Known once its etcd has started. */
+  /** Known while its etcd runs. */
   readonly id?: bigint;
 }
 
@@ -21,17 +21,23 @@ export function survey(operation: Operation, peers: readonly Peer[]): Promise<Et
     peers.map(async (peer) => {
       const client = operation.connect(peer);
       const services = await ifAnswered(client.services(BRIEFLY));
-      const id = services && (await ifAnswered(client.etcdMemberId(BRIEFLY)));
-      return { peer, client, answers: !!services, service: services?.find(({ id }) => id === "etcd"), id };
+      const service = services?.find(({ id }) => id === "etcd");
+      const id = service?.state === "Running" ? await memberIdOf(client) : undefined;
+      return { peer, client, answers: !!services, service, id };
     }),
   );
+}
+
+/** Talos keeps the id only while etcd is healthy. A learner, or a member without quorum, still tells its status. */
+async function memberIdOf(client: TalosClient): Promise<bigint | undefined> {
+  return (await ifAnswered(client.etcdMemberId(BRIEFLY))) ?? (await ifAnswered(client.etcdStatus(BRIEFLY)))?.memberId;
 }
 
 export const isRunning = ({ service }: EtcdView) => service?.state === "Running";
 export const isHealthy = (view: EtcdView) => isRunning(view) && view.service?.healthy === true;
 
 export async function hasEtcd(operation: Operation, peers: readonly Peer[]): Promise<boolean> {
-  return (await survey(operation, peers)).some((view) => isRunning(view) || view.id !== undefined);
+  return (await survey(operation, peers)).some(isRunning);
 }
 
 /** The members, and the client that listed them. It takes a leader, so an answer also proves quorum. */

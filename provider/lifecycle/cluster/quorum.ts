@@ -35,6 +35,8 @@ function awaitOthers(
     if (!self?.answers) throw new NotYet("it does not answer");
     // It does not vote, so nothing depends on it. This lets the roll bring the fix for a broken member.
     if (!isRunning(self)) return;
+    // Quorum is lost already.
+    if (self.service?.healthy === false && !others.some(isHealthy)) return;
     const voters = (await listMembers(views)).members.filter(({ isLearner }) => !isLearner);
     const healthy = voters.filter(
       ({ id }) => id !== self.id && others.some((view) => view.id === id && isHealthy(view)),

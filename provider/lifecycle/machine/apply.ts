@@ -20,6 +20,8 @@ export interface Change {
   readonly config: Config;
   /** Returns once the machine may go down. */
   readonly beforeOutage: (at: Peer) => Promise<void>;
+  /** Called before anything is sent that Talos will not undo by itself. */
+  readonly beforeChange: () => void;
 }
 
 /** First contact, in maintenance mode. */
@@ -79,7 +81,8 @@ async function carryOut({ action }: Plan, change: Change, found: Configured): Pr
   });
 }
 
-function send({ operation, machine, text }: Change, client: TalosClient, options: ApplyOptions) {
+function send({ operation, machine, text, beforeChange }: Change, client: TalosClient, options: ApplyOptions) {
+  beforeChange();
   return operation.until(`${label(machine)} to take its config`, async () => {
     try {
       await client.applyConfiguration(text, options);
@@ -94,6 +97,7 @@ function send({ operation, machine, text }: Change, client: TalosClient, options
 async function applyAndReboot(change: Change, { client, sighting }: Configured): Promise<Sighting> {
   const { operation, machine, text } = change;
   await change.beforeOutage(client.node === machine.node ? machine : { name: machine.name, node: client.node });
+  change.beforeChange();
   await callInBoot(operation, `${label(machine)} to take its config`, client, sighting.bootId, async () => {
     // Talos 1.14 has no mode that reboots.
     const staged = atLeast(sighting.os, 14);

@@ -1,73 +1,76 @@
 // Create and update of a ConfigApply. Each step looks at the machine first, so an interrupted run can be repeated.
-import { valueAt } from "../../config/document";
 import { parseVersion } from "../../config/version";
-import { retry, uncordon } from "../../kubernetes";
-import { label, type Peer, usesKubernetes } from "../access";
-import { hasEtcd } from "../cluster/etcd";
-import { awaitHealthy } from "../cluster/health";
+import { label, usesKubernetes } from "../access";
 import { reachKubernetes } from "../cluster/kubernetes";
-import { awaitSpareMember } from "../cluster/quorum";
 import type { Operation } from "../operation";
 import { type Change, configureBlank, reconfigure } from "./apply";
 import { type Configured, findMachine } from "./find";
+import { Gate } from "./gate";
+import { refuseNamesake, refuseOtherRole, refuseSecondEtcd } from "./guards";
 import { isOlder, needsUpgrade } from "./installer";
 import { holds, identify, readConfig, type Sighting } from "./observe";
 import { refuseUpgradeByPolicy } from "./plan";
+import type { Progress } from "./progress";
 import { retireReplaced } from "./remove";
-import { isReplaced, type MachineInputs, type MachineRun, type MachineState, type Observed, type Roll } from "./state";
+import { isReplaced, type MachineRun, type MachineState, type Observed } from "./state";
 import { upgrade } from "./upgrade";
 
 interface Convergence extends Change {
   /** The state, unless the machine is new. */
   readonly known?: MachineState;
-  /** Absent outside a cluster and before its bootstrap, when there is no etcd to protect and no health to ask for. */
-  readonly roll?: Roll;
+  readonly gate: Gate;
+  readonly progress: Progress;
+  readonly wasBlank: boolean;
 }
 
 export async function converge(
   operation: Operation,
   olds: MachineState | undefined,
-  machine: MachineInputs,
+  progress: Progress,
   run: MachineRun,
 ): Promise<Observed> {
+  const { machine } = progress;
   const known = olds && !isReplaced(olds, machine) ? olds : undefined;
   const config = readConfig(operation, run.text, parseVersion(machine.osVersion, "osVersion"));
   const found = await findMachine(operation, machine, known);
-  const before = found === "blank" ? undefined : found.sighting;
-  if (before && !known) refuseOtherRole(machine, before);
+  const configured = found === "blank" ? undefined : found;
+  progress.foundConfigured = known ? known.foundConfigured : configured && true;
+  const gate = await Gate.before(operation, machine, configured, run.roll);
+  if (configured && !known) refuseOtherRole(machine, configured.sighting.active);
+  if (!configured && gate.roll) refuseSecondEtcd(machine, config);
 
-  const roll = await rollOnceBootstrapped(operation, machine, run.roll);
-  const beforeOutage = async (at: Peer) =>
-    roll && machine.controlPlane ? awaitSpareMember(operation, at, roll) : undefined;
-  const change: Convergence = { operation, machine, text: run.text, config, beforeOutage, known, roll };
-
-  const replaced = olds && !known && olds.identity.nodeId !== before?.identity.nodeId;
+  const replaced = olds && !known && olds.identity.nodeId !== configured?.sighting.identity.nodeId;
   const retire = async () => !replaced || !run.roll || retireReplaced(operation, olds, machine, run.roll);
   const retired = await retire();
-  const after =
-    found === "blank"
-      ? await upgradeIfNeeded(change, await configureBlank(change))
-      : await changeConfigured(change, found);
-  // Talos acts on a config a moment after it takes it, so health straight after a change may be the old config's.
-  await awaitGate(change, after, before?.bootId === after.bootId && before.activeDigest !== after.activeDigest);
+  if (!retired) {
+    refuseNamesake(machine, config, olds!.identity);
+    progress.keepOldMachine();
+  }
+
+  const change: Convergence = {
+    operation,
+    machine,
+    text: run.text,
+    config,
+    known,
+    gate,
+    progress,
+    wasBlank: !configured,
+    beforeOutage: (at) => gate.beforeOutage(at),
+    beforeChange: () => configured && progress.begin(known, configured.sighting),
+  };
+  const after = await (configured ? changeConfigured(change, configured) : changeBlank(change));
+  progress.reach(after);
+  await gate.after(after);
   // The last etcd member can go only once its replacement has joined.
   if (!retired) await retire();
   return conclude(change, after);
 }
 
-function refuseOtherRole(machine: MachineInputs, { active }: Sighting): void {
-  const type = valueAt(active[0], ["machine", "type"]);
-  if (machine.controlPlane || (type !== "controlplane" && type !== "init")) return;
-  throw new Error(
-    `${label(machine)} is a control plane, and the program gives it a worker's config. It was left alone`,
-  );
-}
-
-/** Workers always come after the bootstrap. */
-async function rollOnceBootstrapped(operation: Operation, machine: MachineInputs, roll?: Roll) {
-  return roll && (!machine.controlPlane || (await hasEtcd(operation, [...roll.controlPlanes, ...roll.departing])))
-    ? roll
-    : undefined;
+async function changeBlank(change: Convergence): Promise<Sighting> {
+  const sighting = await configureBlank(change);
+  change.progress.begin(undefined, sighting);
+  return upgradeIfNeeded(change, sighting);
 }
 
 async function changeConfigured(change: Convergence, { client, sighting }: Configured): Promise<Sighting> {
@@ -90,46 +93,46 @@ async function changeConfigured(change: Convergence, { client, sighting }: Confi
 }
 
 async function upgradeIfNeeded(change: Convergence, sighting: Sighting): Promise<Sighting> {
-  const { operation, machine, known, roll } = change;
+  const {
+    operation,
+    machine,
+    known,
+    gate: { roll },
+  } = change;
   if (!machine.installer.explicit) return sighting;
   const schematic = await operation.until(`${label(machine)} to answer`, () =>
     operation.connect(machine).schematicId(),
   );
   if (!needsUpgrade(known?.installer, machine.installer, { version: sighting.version, schematic })) return sighting;
-  if (known) refuseUpgradeByPolicy(machine);
+  if (!change.wasBlank) refuseUpgradeByPolicy(machine);
   const drains = roll && usesKubernetes(roll.health);
-  return upgrade(change, sighting, drains ? await reachKubernetes(operation, roll.controlPlanes) : undefined);
+  const upgraded = await upgrade(
+    change,
+    sighting,
+    drains ? await reachKubernetes(operation, roll.controlPlanes) : undefined,
+  );
+  change.progress.upgraded(upgraded);
+  return upgraded;
 }
 
-/** Holds the roll until the machine is healthy. */
-async function awaitGate(
-  { operation, machine, roll }: Convergence,
-  { identity: { nodename } }: Sighting,
-  settle: boolean,
-) {
-  if (!roll) return;
-  await awaitHealthy(operation, [machine], roll, settle ? roll.settle : 0);
-  if (!usesKubernetes(roll.health) || !nodename) return;
-  // Whether or not this run drained it: an interrupted one may have.
-  const kubernetes = await reachKubernetes(operation, roll.controlPlanes);
-  await retry(`${label(machine)} could not be uncordoned`, operation, () => uncordon(kubernetes, nodename));
-}
-
-async function conclude({ operation, machine }: Convergence, sighting: Sighting): Promise<Observed> {
+async function conclude({ operation, machine, progress }: Convergence, sighting: Sighting): Promise<Observed> {
   const { explicit, version } = machine.installer;
   if (explicit && version !== undefined && version !== sighting.version) {
     operation.warn(
       `${label(machine)} runs Talos ${sighting.version}, not the program's ${version}, and was left on it`,
     );
   }
-  const observed = { identity: sighting.identity, runningVersion: sighting.version, pending: false };
+  const observed = {
+    identity: sighting.identity,
+    runningVersion: sighting.version,
+    pending: false,
+    foundConfigured: progress.foundConfigured,
+  };
   if (sighting.activeDigest !== machine.digest) {
     operation.say(`${label(machine)}: the config is staged, and pending until the next boot`);
     return { ...observed, pending: true, stagedInBoot: sighting.bootId };
   }
   // A new hostname takes effect a moment after its config.
-  return {
-    ...observed,
-    identity: await operation.until(`${label(machine)} to answer`, () => identify(operation.connect(machine))),
-  };
+  const identity = await operation.until(`${label(machine)} to answer`, () => identify(operation.connect(machine)));
+  return { ...observed, identity };
 }

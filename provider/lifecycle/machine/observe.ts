@@ -1,5 +1,5 @@
 // Reading a configured machine.
-import type { TalosClient } from "../../api";
+import type { Stage, TalosClient } from "../../api";
 import type { Config } from "../../config/document";
 import { parseVersion, type Version } from "../../config/version";
 import { loadConfig } from "../../config/yaml";
@@ -21,7 +21,14 @@ export interface Sighting {
 }
 
 /** A machine in these stages answers, but is about to go down. */
-const PASSING_STAGES = ["INSTALLING", "MAINTENANCE", "REBOOTING", "SHUTTING_DOWN", "RESETTING", "UPGRADING"];
+const PASSING_STAGES: readonly Stage[] = [
+  "installing",
+  "maintenance",
+  "rebooting",
+  "shutting-down",
+  "resetting",
+  "upgrading",
+];
 
 export async function observe(operation: Operation, client: TalosClient): Promise<Sighting> {
   const bootId = await client.bootId();
@@ -32,7 +39,7 @@ export async function observe(operation: Operation, client: TalosClient): Promis
     client.activeConfig(),
     client.persistentConfig(),
   ]);
-  if (status && PASSING_STAGES.includes(status.stage)) throw new NotYet(`it is ${status.stage.toLowerCase()}`);
+  if (status && PASSING_STAGES.includes(status.stage)) throw new NotYet(`it is ${status.stage}`);
   if (activeText === undefined) throw new NotYet("it holds no config");
   const os = parseVersion(tag, "the node's version");
   const [active, persistent] = [activeText, persistentText].map((text) =>

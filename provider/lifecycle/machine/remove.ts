@@ -2,7 +2,16 @@
 import { checkApiReady, deleteNode, drain, findNode, type KubernetesClient, retry } from "../../kubernetes";
 import { messageOf } from "../../kubernetes/error";
 import { label, type Peer, usesKubernetes } from "../access";
-import { belongsTo, BRIEFLY, isRunning, listMembers, removeMember, survey, unaccounted } from "../cluster/etcd";
+import {
+  belongsTo,
+  BRIEFLY,
+  isHealthy,
+  isRunning,
+  listMembers,
+  removeMember,
+  survey,
+  unaccounted,
+} from "../cluster/etcd";
 import { kubernetesOf } from "../cluster/kubernetes";
 import { awaitSafeToLeave } from "../cluster/quorum";
 import { ifAnswered, type Operation } from "../operation";
@@ -49,7 +58,14 @@ export async function removeMachine(operation: Operation, stored: MachineState):
     operation.warn(`${label(machine)} was not reset: ${why}`);
   }
   await remove(
-    { operation, machine, alive: where === "alive", peers, withKubernetes, teardown: declared.length === 0 },
+    {
+      operation,
+      machine,
+      alive: where === "alive",
+      peers,
+      withKubernetes,
+      teardown: declared.length === 0 && !machine.cluster?.external,
+    },
     true,
   );
 }
@@ -160,11 +176,11 @@ async function prepareToLeave(removal: Removal): Promise<"member" | "last" | "no
     `the etcd members of ${label(machine)}`,
     async () => {
       const views = await survey(operation, [machine]);
-      return views.some(isRunning) ? (await listMembers(views)).members.length : 0;
+      return views.some(isHealthy) ? (await listMembers(views)).members.length : 0;
     },
     waitOf(removal),
   );
-  // Its etcd has stopped, but its member may still be listed.
+  // Its etcd cannot leave by itself, but its member may still be listed.
   if (count === 0) return removeDeadMember(removal).then(() => "none");
   if (count === 1) return "last";
   if (!teardown) await awaitSafeToLeave(operation, machine, peers);
@@ -196,6 +212,9 @@ function removeDeadMember(removal: Removal): Promise<void> {
     async () => {
       const views = await survey(operation, peers);
       if (!views.some(isRunning) && (removal.teardown || views.every(({ answers }) => answers))) return;
+      // A successor under the same name removes the old member itself, and its own must not be taken for that.
+      const names = await Promise.all(views.filter(({ answers }) => answers).map(({ client }) => client.hostname()));
+      if (names.some((name) => name?.hostname === hostname)) return;
       const { members, client } = await listMembers(views);
       const member = unaccounted(members, views).find((each) =>
         belongsTo(each, { node: machine.node, hostname }, peers),

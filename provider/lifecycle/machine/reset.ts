@@ -9,6 +9,15 @@ import type { MachineState } from "./state";
 /** A blank machine has lost its static address, and may never show at the old one. */
 const SILENCE_MS = 90_000;
 
+/** A reset that fails reboots the machine, so one that is to power off must stay silent for longer than a boot. */
+const POWER_OFF_MS = 45_000;
+
+interface Started {
+  readonly bootId: string;
+  readonly reboot: boolean;
+  readonly actorId: string;
+}
+
 /** Returns why the reset failed, if it did. */
 export async function reset(
   operation: Operation,
@@ -21,15 +30,18 @@ export async function reset(
     if (found === "blank" || found.sighting.identity.nodeId !== machine.identity.nodeId) return undefined;
     const { active, bootId } = found.sighting;
     const etcd = findDocument(active, "VolumeConfig/ETCD")?.provisioning ? ["ETCD"] : [];
+    // After a reboot it would read its user data and join again, just before its VM is deleted.
+    const reboot = !(machine.foundConfigured && (await found.client.version()).mode === "cloud");
     return {
       bootId,
-      actorId: await found.client.reset({ graceful, reboot: true, wipe: ["STATE", "EPHEMERAL", ...etcd] }),
+      reboot,
+      actorId: await found.client.reset({ graceful, reboot, wipe: ["STATE", "EPHEMERAL", ...etcd] }),
     };
   });
-  return started && awaitWiped(operation, machine, started.bootId, started.actorId);
+  return started && awaitWiped(operation, machine, started);
 }
 
-async function awaitWiped(operation: Operation, machine: MachineState, bootId: string, actorId: string) {
+async function awaitWiped(operation: Operation, machine: MachineState, { bootId, reboot, actorId }: Started) {
   const failure = watchFailure(operation, operation.connect(machine), actorId);
   let lastHeard = performance.now();
   const attempt = async () => {
@@ -39,8 +51,9 @@ async function awaitWiped(operation: Operation, machine: MachineState, bootId: s
     );
     if (found === "blank") return undefined;
     if (found === "silent") {
-      if (performance.now() - lastHeard < Math.min(SILENCE_MS, operation.timeoutMs / 2))
+      if (performance.now() - lastHeard < Math.min(reboot ? SILENCE_MS : POWER_OFF_MS, operation.timeoutMs / 2))
         throw new NotYet("it does not answer");
+      if (!reboot) return undefined;
       operation.warn(
         `${label(machine)} took its reset and went silent, but was not seen in maintenance mode at that address`,
       );

@@ -18,6 +18,8 @@ export interface Installer {
 export interface Membership {
   readonly controlPlanes: readonly Peer[];
   readonly health: HealthLevel;
+  /** The control planes are another stack's, so the cluster outlives this one. */
+  readonly external?: boolean;
 }
 
 export interface MachineInputs extends Peer {
@@ -65,8 +67,12 @@ export interface Observed {
   readonly pending: boolean;
   /** The boot in which the config was staged. */
   readonly stagedInBoot?: string;
+  /** It had a config before we sent one, perhaps from its platform's user data. */
+  readonly foundConfigured?: boolean;
   /** A refresh found a blank machine or another one at the address. */
   readonly lost?: boolean;
+  /** The last change failed on the way, so the machine may hold either config, and was not seen healthy. */
+  readonly unfinished?: boolean;
 }
 
 export type MachineState = MachineInputs & Observed;
@@ -86,15 +92,19 @@ export interface Roll extends Membership {
 
 export const accessOf = (inputs: Pick<MachineInputs, "access">) => JSON.parse(inputs.access) as Access;
 
-export function inputsOf({
+export function inputsOf(state: MachineState): MachineInputs {
+  const { identity, runningVersion, pending, stagedInBoot, foundConfigured, lost, unfinished, ...inputs } = state;
+  return inputs;
+}
+
+export function observedOf({
   identity,
   runningVersion,
   pending,
   stagedInBoot,
-  lost,
-  ...inputs
-}: MachineState): MachineInputs {
-  return inputs;
+  foundConfigured,
+}: MachineState): Observed {
+  return { identity, runningVersion, pending, stagedInBoot, foundConfigured };
 }
 
 /** Whether the program says that a new machine has taken the old one's place. */

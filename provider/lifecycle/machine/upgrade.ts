@@ -26,6 +26,7 @@ export async function upgrade(change: Change, before: Sighting, kubernetes?: Kub
   const { image, version } = machine.installer;
   refuseUnsupportedJump(before.version, machine.installer);
   await change.beforeOutage(machine);
+  change.beforeChange();
   operation.say(`${label(machine)}: upgrading from Talos ${before.version} with ${image}`);
   const useLifecycle = atLeast(before.os, kubernetes ? 13 : 18);
   const actorId = await (useLifecycle
@@ -44,7 +45,7 @@ export async function upgrade(change: Change, before: Sighting, kubernetes?: Kub
 async function upgradeInOneCall({ operation, machine }: Change, { bootId, os }: Sighting) {
   const client = operation.connect(machine);
   const members = machine.controlPlane ? await ifAnswered(client.etcdMembers()) : [];
-  const inEtcd = machine.controlPlane && (await ifAnswered(client.etcdMemberId())) !== undefined;
+  const inEtcd = machine.controlPlane && (await ifAnswered(client.etcdHasData())) !== false;
   // Talos refuses a control plane without etcd, and one of two members, where no upgrade could avoid an outage.
   const force = machine.controlPlane && (!inEtcd || members?.length === 2);
   // From 1.8 Talos always keeps the data, and later reads `preserve` as leave to skip its own check of etcd.

@@ -1,10 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
 import { hasUnknown } from "../../config/unknown";
-import type { Lifecycle } from "../lifecycle";
+import { messageOf } from "../../kubernetes/error";
+import { type Lifecycle, PartialFailure } from "../lifecycle";
 import { converge } from "../machine/converge";
 import { declareAddress, declareMachine } from "../machine/declared";
 import { asksForUpgrade } from "../machine/installer";
 import { previewMachine } from "../machine/preview";
+import { Progress } from "../machine/progress";
 import { refresh } from "../machine/refresh";
 import { removeMachine } from "../machine/remove";
 import {
@@ -14,6 +16,7 @@ import {
   type MachineInputs,
   type MachineRun,
   type MachineState,
+  observedOf,
 } from "../machine/state";
 import { refuseUnsupportedJump } from "../machine/upgrade";
 import { Operation, REFRESH_TIMEOUT } from "../operation";
@@ -33,22 +36,15 @@ export const configApply: Lifecycle<MachineInputs, MachineState, MachineRun> = {
       }
     }
     const comparable = ({ awaitingBoot, ...inputs }: MachineInputs) => inputs;
-    return olds.lost === true || !isDeepStrictEqual(comparable(inputsOf(olds)), comparable(news));
+    return isInDoubt(olds) || !isDeepStrictEqual(comparable(inputsOf(olds)), comparable(news));
   },
 
   async apply(olds, news, run) {
-    const access = accessOf(news);
-    const observed =
-      olds && !concernsMachine(olds, news)
-        ? {
-            identity: olds.identity,
-            runningVersion: olds.runningVersion,
-            pending: olds.pending,
-            stagedInBoot: olds.stagedInBoot,
-          }
-        : await Operation.run(access, news.timeout, (operation) => converge(operation, olds, news, run));
-    const state = { ...news, ...observed };
-    declareMachine(access.hashKey, state);
+    const state = {
+      ...news,
+      ...(olds && !concernsMachine(olds, news) ? observedOf(olds) : await change(olds, news, run)),
+    };
+    declareMachine(accessOf(news).hashKey, state);
     return state;
   },
 
@@ -64,10 +60,21 @@ export const configApply: Lifecycle<MachineInputs, MachineState, MachineRun> = {
   },
 };
 
+async function change(olds: MachineState | undefined, news: MachineInputs, run: MachineRun) {
+  const progress = new Progress(news);
+  try {
+    return await Operation.run(accessOf(news), news.timeout, (operation) => converge(operation, olds, progress, run));
+  } catch (error) {
+    throw progress.state ? new PartialFailure(messageOf(error), progress.state) : error;
+  }
+}
+
+const isInDoubt = ({ lost, unfinished }: MachineState) => lost === true || unfinished === true;
+
 /** Other changes only go into the state, so that a dead machine's timeout or `onDestroy` can still be changed. */
 function concernsMachine(olds: MachineState, news: MachineInputs): boolean {
   return (
-    olds.lost === true ||
+    isInDoubt(olds) ||
     olds.digest !== news.digest ||
     olds.node !== news.node ||
     olds.endpoint !== news.endpoint ||

@@ -54,6 +54,11 @@ export const controlPlaneUpgrade: Lifecycle<Inputs, Inputs, { readonly timeout: 
     if (olds && [...olds.controlPlanes, ...news.controlPlanes].every(same)) return news;
     await Operation.run(accessOf(news), timeout, async (operation) => {
       const machines = await configuredAmong(operation, news.controlPlanes, olds);
+      if (!olds && machines.length > 0) {
+        operation.warn(
+          "the adopted cluster gets other Kubernetes images: update its kube-proxy with `talosctl upgrade-k8s`",
+        );
+      }
       const running = await hasEtcd(operation, machines);
       for (const component of COMPONENTS) {
         for (const machine of machines) await move(operation, machine, component, running);

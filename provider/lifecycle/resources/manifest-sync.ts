@@ -7,6 +7,8 @@ import type { Lifecycle } from "../lifecycle";
 import { NotYet, Operation } from "../operation";
 
 export interface ManifestSyncInputs {
+  /** Keeps the inputs of two clusters apart. */
+  readonly clusterId: string;
   /** The images of the API server and of kube-proxy. The manifests are synced when these change. */
   readonly images: readonly string[];
   readonly health: HealthLevel;

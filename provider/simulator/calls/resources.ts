@@ -54,8 +54,11 @@ const INSTANCES: { [Name in ResourceName]: (machine: Machine) => Instances<Specs
   PlatformMetadata: ({ facts }) => ({ platformmetadata: facts.platform }),
   SystemInformation: ({ facts }) => ({ systeminformation: facts.system }),
   Identity: ({ workloads, nodeId }) => ({ local: workloads && { nodeId } }),
-  EtcdMember: ({ etcdData, boot }) => ({
-    local: etcdData && boot?.etcd === "running" ? { memberId: formatMemberId(etcdData.id) } : undefined,
+  EtcdMember: ({ etcdData, workloads, faults }) => ({
+    local:
+      etcdData && workloads?.etcdHealthy && !faults.unhealthy?.etcd
+        ? { memberId: formatMemberId(etcdData.id) }
+        : undefined,
   }),
   ControllerManagerConfig: ({ config }) => {
     if (!config?.controlPlane) return {};
