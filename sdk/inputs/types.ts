@@ -11,8 +11,8 @@ type Deep<T> = T extends string | number | bigint | boolean | null | undefined |
       ? InputsOf<T>
       : T;
 
-/** The fields of `T`, each a `DeepInput`. */
-export type InputsOf<T> = { readonly [Key in keyof T]: DeepInput<T[Key]> };
+/** The fields of `T`, each a `DeepInput`. `kind` stays a literal, since it picks a document's type. */
+export type InputsOf<T> = { readonly [Key in keyof T]: Key extends "kind" ? T[Key] : DeepInput<T[Key]> };
 
 /** A Go duration such as `"90s"`, `"10m"` or `"8760h"`, whole days such as `"30d"`, or a number of seconds. */
 export type Duration = string | number;

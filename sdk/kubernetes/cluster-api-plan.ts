@@ -59,7 +59,7 @@ export async function renderOwner({ cluster, owners, given }: Planned, name: str
       isControlPlane: roleOf(configuration.config) === "controlplane",
       warnings: [
         ...capi.surprisesOf(owner, configuration.config, pinned),
-        ...configuration.warnings.map((problem) => String(given.secrecy.scrubProblem(problem))),
+        ...configuration.warnings.map((problem) => String(own.secrecy.scrubProblem(problem))),
       ],
       secrecy: own.secrecy,
       dependsOn: [secrets, ...given.dependencies.filter(({ path }) => concerns(path)).map(({ resource }) => resource)],
