@@ -27,6 +27,10 @@ const ACCEPTED = {
   "a free-form map has Go's scalars": [
     free("[0644, 0b11, 1_000, 089, yes, 18446744073709551615, 2024-1-2, 2024-13-01, .inf]"),
   ],
+  "a hardware address may be a list of bytes": [
+    other("DummyLink", "name: a, hardwareAddr: [2, 0, null, 0x10, 255, 1.0, 6]"),
+    other("DummyLink", "name: b, hardwareAddr: []"),
+  ],
   "durations are rewritten": [
     devices(
       "{interface: a, wireguard: {peers: [{persistentKeepaliveInterval: 1.5h}, {persistentKeepaliveInterval: 1500us}]}}",
@@ -155,6 +159,7 @@ const REFUSED = {
   "the deletion of a missing document's field": [other("Link", "name: a, mtu: {$patch: delete}")],
   "the deletion of v1alpha1": ["$patch: delete"],
   "two kinds of link with one name": [other("Link", "name: a"), other("Bond", "name: a")],
+  "a hardware address with a byte past 255": [other("DummyLink", "name: a, hardwareAddr: [256]")],
   "a failed test": [ops("op: test, path: /machine/type, value: worker")],
   "the removal of a missing key": [ops("op: remove, path: /machine/constructor")],
   "an index past the end": [SANS, ops("op: add, path: /machine/certSANs/4, value: a")],

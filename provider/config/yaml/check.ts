@@ -1,12 +1,12 @@
 import { V1ALPHA1, type Target } from "../document";
 import { isAvailable, passesUnknown } from "../model/availability";
 import { documentType, KINDS } from "../model/kinds";
-import { strings, string, type ScalarType, type StructType, type Type } from "../model/types";
+import { strings, string, uint8, type ScalarType, type StructType, type Type } from "../model/types";
 import { formatPath, type ProblemFields, type Source } from "../problem";
-import { isUnknown } from "../unknown";
+import { isUnknown, UNKNOWN } from "../unknown";
 import { atLeast } from "../version";
 import { NO_BREAK_SPACE, tooNew, unknownField, unknownKind, type Advice } from "./advice";
-import { describeNode, isNullNode, isUnknownNode, textAt } from "./node";
+import { describeNode, isNullNode, isUnknownNode, textAt, toData } from "./node";
 import type { ListNode, MapNode, Node, ScalarNode } from "./node";
 import { describeScalar, firstMinorWith, readScalar, scalarFix } from "./scalars";
 
@@ -138,6 +138,7 @@ class Checker {
         if (node.kind === "map" && node.entries.size === 0 && STRUCTS_IN_GO.includes(type.kind)) {
           return { kind: "scalar", value: "", text: "", source: node.source };
         }
+        if (node.kind === "list" && type.kind === "hardwareAddress") return this.bytes(node);
         return node.kind === "scalar" ? this.scalar(type, node) : this.misshapen(describeScalar(type), node);
     }
   }
@@ -168,6 +169,15 @@ class Checker {
         this.warn(child.source, { message: "Talos skips a list item that is null", fix: "remove the item" });
     }
     return { ...node, items };
+  }
+
+  /** Go holds a hardware address as a list of bytes, and so reads that form too. */
+  private bytes(node: ListNode): ScalarNode {
+    const bytes = this.list(uint8, node).items.map(toData);
+    const text = bytes.some(isUnknown)
+      ? UNKNOWN
+      : bytes.map((byte) => Number(byte).toString(16).padStart(2, "0")).join(":");
+    return { kind: "scalar", value: text, text, source: node.source };
   }
 
   private scalar(type: ScalarType, node: ScalarNode): Node | undefined {
