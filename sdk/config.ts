@@ -65,7 +65,8 @@ export function validateConfig(text: string | Uint8Array, options: ValidateOptio
     return { errors: [...error.problems], warnings: [] };
   }
   const { mode, strict } = options;
-  return validate(loaded.config, { osVersion: target.osVersion, mode, strict, locate: loaded.locate });
+  const { config, locate, isWritten } = loaded;
+  return validate(config, { osVersion: target.osVersion, mode, strict, locate, isWritten });
 }
 
 function targetOf({ osVersion, allowUnknownVersion }: PatchOptions): Target {

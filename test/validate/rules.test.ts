@@ -1,5 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { validate } from "../../provider/config/validate";
+import { validateConfig } from "../../sdk/config";
+import { talosctlConfig } from "../support/talosctl";
 import { CASES, makeCase, pathsOf, TALOSCTL, talosctlValidate } from "./cases";
 
 const titled = (cases) => cases.map((each) => [each.line, each]);
@@ -32,4 +34,17 @@ test("a document that passed for one release or mode is checked anew for another
   const osVersion = { major: 1, minor: 13 };
   expect([errorsFor({}), errorsFor({ osVersion, mode: "cloud" })]).toEqual([[], []]);
   expect([errorsFor({ osVersion }), errorsFor({ osVersion })]).toEqual([["machine.install"], ["machine.install"]]);
+});
+
+test.each([
+  ["searchDomains: []", ["machine.network.searchDomains"]],
+  ["searchDomains: null", []],
+  ["nameservers: []", []],
+])("a text with %s beside its document gets talosctl's verdict", async (field, errors) => {
+  const base = (await talosctlConfig("v1.11", "worker")).replace("network: {}", `network: { ${field} }`);
+  expect(base).toContain(field);
+  const text = `${base}\n---\napiVersion: v1alpha1\nkind: ResolverConfig\nnameservers: [{ address: 192.0.2.2 }]\n`;
+  const { code, output } = await talosctlValidate(text, { mode: "metal" });
+  expect(code === 0, output).toBe(errors.length === 0);
+  expect(validateConfig(text, { osVersion: "v1.12.6" }).errors.map(({ path }) => path)).toEqual(errors);
 });

@@ -1,5 +1,5 @@
 import { documentId, documentKind, valueAt } from "../document";
-import { formatPath } from "../problem";
+import { formatPath, type Path } from "../problem";
 import type { Context } from "./context";
 import type { Field } from "./field";
 import { isAddress, nanoseconds } from "./syntax";
@@ -84,12 +84,13 @@ const CONFLICTS: readonly Conflict[] = [
 ];
 
 /** An old v1alpha1 field cannot stand beside the document that replaced it. */
-export function checkConflicts(context: Context): void {
+export function checkConflicts(context: Context, isWritten: (path: Path) => boolean): void {
   if (!context.since(12)) return;
   for (const { path, kinds, instead, when } of CONFLICTS) {
-    if (valueAt(context.v1alpha1.document, path) === undefined) continue;
+    const isLeftOut = valueAt(context.v1alpha1.document, path) === undefined;
+    if (isLeftOut && !(when === present && isWritten(path))) continue;
     const old = context.v1alpha1.get(...path);
-    const clashing = kinds.flatMap((kind) => context.all(kind)).filter((document) => when(old, document));
+    const clashing = kinds.flatMap((kind) => context.all(kind)).filter((document) => isLeftOut || when(old, document));
     if (clashing.length === 0) continue;
 
     const ids = clashing.map(({ document }) => documentId(document)).join(" and ");

@@ -22,6 +22,8 @@ export interface ValidateOptions {
   /** Turns Talos's warnings about the v1alpha1 document into errors, as `talosctl validate --strict`. Default false. */
   readonly strict?: boolean;
   readonly locate?: Locate;
+  /** For a config that reaches Talos as the text that it was read from, with its empty lists and maps. */
+  readonly isWritten?: (document: string, path: Path) => boolean;
   /** Also refuse configs that `talosctl validate` passes but that are known to break a node. Default true. */
   readonly knownBreakage?: boolean;
   /** Also refuse what a node refuses on apply although `talosctl validate` passes it. Default false. */
@@ -43,7 +45,7 @@ export function validate(config: Config, options: ValidateOptions): Verdict {
 
   const context = new Context(config, osVersion, mode);
   checkDocuments(context);
-  checkConflicts(context);
+  checkConflicts(context, (path) => options.isWritten?.(V1ALPHA1, path) ?? false);
   checkAcrossDocuments(context);
   if (knownBreakage) checkKnownBreakage(context);
   checkKubernetesImages(context, { knownBreakage, onNode });

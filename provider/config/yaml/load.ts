@@ -6,13 +6,15 @@ import { isUnknown } from "../unknown";
 import { buildStruct, discardedSection, withoutKey } from "./build";
 import { checkDocument, identify, type Findings } from "./check";
 import { nodeFromObject } from "./from-object";
-import { nearestSource, type Node } from "./node";
+import { isNullNode, nearestSource, type Node, nodeAt } from "./node";
 import { readNodes } from "./read";
 
 export interface LoadedConfig {
   readonly config: Config;
   /** The place of a value in the text, or of the closest thing above it. */
   readonly locate: (documentId: string, path: Path) => Source | undefined;
+  /** Whether the text has a value there. `config` lacks empty lists and maps, as Talos leaves them out on writing. */
+  readonly isWritten: (documentId: string, path: Path) => boolean;
 }
 
 /** A whole document from its node. `undefined` if it is not one, and then `findings` says why. */
@@ -57,6 +59,11 @@ export function readConfig(text: string, target: Target, sourceName = "config"):
     locate: (id, path) => {
       const root = roots.get(id);
       return root && nearestSource(root, path);
+    },
+    isWritten: (id, path) => {
+      const root = roots.get(id);
+      const node = root && nodeAt(root, path);
+      return node !== undefined && !isNullNode(node);
     },
   };
 }
