@@ -12,6 +12,8 @@ import {
 } from "../config/document";
 import { sensitiveValues } from "../config/model";
 import { formatPath, type Path } from "../config/problem";
+import { replaceSpans } from "../config/redact/needles";
+import { passwordSpans } from "../config/redact/url-secrets";
 import type { SecretsBundle } from "../config/secrets";
 import { UNKNOWN } from "../config/unknown";
 
@@ -23,7 +25,6 @@ import { UNKNOWN } from "../config/unknown";
 const KAPITAN_REFERENCE = /\?\{[^{}]+\}/g;
 const ONLY_REFERENCE = /^(\?\{[^{}]+\}|<secret:[^<>]+>)\s*$/;
 const HIDDEN = new RegExp(`${UNKNOWN}(?=\\?\\{|<secret:|=)=?`, "g");
-const URL_PASSWORD = /(\b[a-z][a-z0-9+.-]{0,20}:\/\/[^\s/:@]*:)([^\s/]+)@/gi;
 
 /** A shorter secret is replaced in its own field only: elsewhere the same text is more likely an ordinary word. */
 const SHORTEST_SOUGHT = 8;
@@ -62,6 +63,9 @@ export function referencesTo(bundle: SecretsBundle): SecretsBundle {
 }
 
 export const hideKapitanReferences = (text: string) => text.replace(KAPITAN_REFERENCE, `${UNKNOWN}$&`);
+
+/** Hides the references in a file that was rendered with them. */
+export const hideReferences = (text: string) => hideKapitanReferences(text).replaceAll("<secret:", `${UNKNOWN}$&`);
 
 /** Hides text that is no reference, so that it comes out as it went in. */
 export const hideVerbatim = (text: string) => `${UNKNOWN}=${text}`;
@@ -124,11 +128,7 @@ export function conceal(config: Config, known: Sought = new Map()): Config {
     for (const [secret, reference] of sought) {
       if (result.includes(secret) && !ONLY_REFERENCE.test(result)) result = result.replaceAll(secret, () => reference);
     }
-    if (!result.includes("@")) return result;
-    return result.replace(
-      URL_PASSWORD,
-      (_, start: string, password: string) => `${start}${concealText(password, "password")}@`,
-    );
+    return replaceSpans(result, passwordSpans(result), (password) => concealText(password, "password"));
   });
 }
 

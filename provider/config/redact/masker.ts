@@ -5,6 +5,7 @@ import { UNKNOWN } from "../unknown";
 import { entryFor, type Marks } from "./marks";
 import { digest, findNeedles, type Needle, replaceSpans, type Span } from "./needles";
 import { anyItem, child, type Place } from "./place";
+import { parameterSpans, passwordSpans } from "./url-secrets";
 import { canonicalText, sortedByKey } from "./view-text";
 
 export interface MaskListener {
@@ -82,7 +83,8 @@ export function maskDocument(document: Document, marks: Marks, listener: MaskLis
     const text = String(value);
     const isName = path.length === 1 && key === "name";
     const listed = entryFor(marks.leaves, key, text) ?? (isName ? entryFor(marks.keys, key, text) : undefined);
-    const spans = listed ? [] : spansIn(text, field?.parameter ? parameterSpans(text, field.parameter) : []);
+    const known = [...passwordSpans(text), ...(field?.parameter ? parameterSpans(text, field.parameter) : [])];
+    const spans = listed ? [] : spansIn(text, known);
     const [first] = spans;
     if (listed || (first && (typeof value !== "string" || first.end - first.start === text.length))) {
       listener.seen?.(value, place, "all");
@@ -106,10 +108,4 @@ function isCertificate(key: string, text: string): boolean {
   return (
     /^(crt|cert|acceptedCAs)$/.test(key) && /^(-----BEGIN CERTIFICATE-|LS0tLS1CRUdJTiBDRVJUSUZJQ0FURS0t)/.test(text)
   );
-}
-
-function parameterSpans(url: string, parameter: string): Span[] {
-  return [...url.matchAll(/(?<=[?&])([^=&#]*=)([^&#]+)/g)]
-    .filter(([, name]) => new URLSearchParams(name).has(parameter))
-    .map(({ 0: pair, 1: name = "", index }) => ({ start: index + name.length, end: index + pair.length }));
 }
