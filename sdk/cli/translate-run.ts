@@ -1,12 +1,13 @@
 import { ConfigError } from "../../provider/config/problem";
 import { type RewriteOptions, rewritePatch } from "../../provider/config/translate/rewrite";
-import { tryParseVersion } from "../../provider/config/version";
+import { NEWEST_TALOS, tryParseVersion } from "../../provider/config/version";
 import { decodeText } from "../../provider/config/yaml";
 import { readBytes } from "../files/read";
 import { replaceFile } from "../files/replace";
 import { UsageError } from "./exit";
 
-export interface TranslateFlags extends Omit<RewriteOptions, "after"> {
+export interface TranslateFlags extends Omit<RewriteOptions, "after" | "talosVersion"> {
+  readonly talosVersion?: string;
   readonly after?: readonly string[];
   readonly out?: string;
   readonly inPlace?: boolean;
@@ -24,8 +25,13 @@ export function translateFile(file: string, { after = [], out, inPlace, json, ..
       throw new UsageError(`${flag} must be a version such as v1.14, not ${JSON.stringify(version)}`);
     }
   }
+  const talosVersion = options.talosVersion ?? options.osVersion ?? `v${NEWEST_TALOS.major}.${NEWEST_TALOS.minor}`;
+  if (options.talosVersion === undefined) {
+    if (inPlace) throw new UsageError("--in-place needs --talos-version, the contract of your config");
+    console.error(`warning: translating for the contract ${talosVersion}. Give --talos-version for another.`);
+  }
   const input = readPatch(file);
-  const { text, warnings, isGuess } = rewritePatch(input, { ...options, after: after.map(readPatch) });
+  const { text, warnings, isGuess } = rewritePatch(input, { ...options, talosVersion, after: after.map(readPatch) });
   for (const warning of warnings) console.error(`warning: ${String(warning)}`);
   if (inPlace && isGuess) {
     const message = "is left as it is, since its translation rests on an assumption";

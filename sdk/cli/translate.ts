@@ -6,7 +6,7 @@ export function registerTranslate(program: Command): void {
     .command("translate")
     .description("Rewrite a patch of v1alpha1 fields into the documents that a contract has in their place.")
     .argument("<patch>", "a strategic merge patch or an RFC 6902 patch")
-    .requiredOption("--talos-version <version>", "the config contract, such as v1.14")
+    .option("--talos-version <version>", "the config contract (default: --os-version, else the newest known)")
     .option("--os-version <version>", "the release on the machines (default: the contract)")
     .addOption(
       new Option("--machine-type <type>", "(default: the type that the patch sets, else controlplane)").choices([

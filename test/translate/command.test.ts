@@ -67,3 +67,9 @@ test.each([
     stderr: expect.stringContaining(message),
   });
 });
+
+test("translates for the newest contract unless told another, and says so", async () => {
+  const { stdout, stderr } = await talosFleet(["translate", "patch.yaml"], { cwd: scratch({ "patch.yaml": CILIUM }) });
+  expect(stdout).toContain("KubeFlannelCNIConfig");
+  expect(stderr).toContain("for the contract v1.14");
+});
