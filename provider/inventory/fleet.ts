@@ -22,6 +22,8 @@ export interface FleetNode {
   readonly userdataSecret?: { readonly name: string; readonly namespace: string };
   /** Without a bundle, references stand for its fields. */
   render(secrets?: SecretsBundle): RenderedNode;
+  /** Of a Kapitan target: the node without its own settings, which shows what they overrode. */
+  renderBase?(secrets?: SecretsBundle): RenderedNode;
 }
 
 /** An inventory, ours or Kapitan's, that is ready to be rendered. */

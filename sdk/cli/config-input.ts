@@ -1,15 +1,17 @@
 import { buffer } from "node:stream/consumers";
-import type { Config, Target } from "../../provider/config/document";
+import { type Config, type Target, V1ALPHA1 } from "../../provider/config/document";
 import { checkTarget } from "../../provider/config/model";
 import { applyPatches, type Patch, type Patched } from "../../provider/config/patch";
 import { ConfigError } from "../../provider/config/problem";
 import { Secrecy } from "../../provider/config/redact";
 import type { Locate } from "../../provider/config/validate";
 import { NEWEST_TALOS } from "../../provider/config/version";
-import { decodeText, readConfig } from "../../provider/config/yaml";
+import { decodeText, type LoadedConfig, readConfig } from "../../provider/config/yaml";
+import { hideReferences } from "../../provider/inventory/references";
 import { readBytes } from "../files/read";
 import type { ConfigFlags } from "./config-flags";
 import { UsageError } from "./exit";
+import { HEADER } from "./render-folder";
 
 export interface InputFile {
   readonly name: string;
@@ -22,6 +24,18 @@ export interface PatchedFile extends Patched {
   /** The patch that set a value, or else its line in the file. */
   readonly locate: Locate;
   readonly locateOriginal: Locate;
+  /** Only without patches, since a patched config is written anew. */
+  readonly isWritten?: LoadedConfig["isWritten"];
+  /** `render` wrote it without `--reveal`. Its references are read as unknown values, which `unhide` turns back. */
+  readonly hasReferences: boolean;
+}
+
+/** An inventory was given in place of a config. */
+export class InventoryGivenError extends ConfigError {
+  constructor(name: string) {
+    const fix = "talos-fleet render checks an inventory, and writes its nodes' configs";
+    super([{ source: { name }, message: "is an inventory, not a machine config", fix }]);
+  }
 }
 
 /** Reads the files that a command names. `-` is standard input, and `@` may stand in front as for talosctl. */
@@ -60,14 +74,27 @@ export function targetOf({ osVersion = NEWEST_TALOS, allowUnknownVersion }: Conf
 }
 
 export function loadPatched({ name, bytes }: InputFile, patches: readonly Patch[], target: Target): PatchedFile {
-  const loaded = readConfig(decodeText(bytes, name), target, name);
+  const given = decodeText(bytes, name);
+  const text = HEADER.test(given) ? hideReferences(given) : given;
+  const loaded = readMachineConfig(text, target, name);
   const patched = applyPatches(loaded.config, patches, target);
   return {
     ...patched,
     original: loaded.config,
     locate: (document, path) => patched.history.locate(document, path) ?? loaded.locate(document, path),
     locateOriginal: loaded.locate,
+    isWritten: patches.length === 0 ? loaded.isWritten : undefined,
+    hasReferences: text !== given,
   };
+}
+
+function readMachineConfig(text: string, target: Target, name: string): LoadedConfig {
+  try {
+    return readConfig(text, target, name);
+  } catch (error) {
+    const strays = error instanceof ConfigError ? error.problems.filter(({ document }) => document === V1ALPHA1) : [];
+    throw strays.some(({ path }) => path === "nodes" || path === "parameters") ? new InventoryGivenError(name) : error;
+  }
 }
 
 /** Masks what Talos redacts in any of these configs, wherever it is repeated. */

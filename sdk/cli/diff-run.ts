@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { diffViews, formatChanges, printable } from "../../provider/config/diff";
 import type { Config } from "../../provider/config/document";
 import { revealedViewOf, viewOf } from "../../provider/config/redact";
+import { mapText, unhide } from "../../provider/inventory/references";
 import type { ConfigFlags } from "./config-flags";
 import { Inputs, loadPatched, secrecyOf, targetOf } from "./config-input";
 import { EXIT, UsageError } from "./exit";
@@ -17,9 +18,10 @@ export function runDiff(oldFile: string, newFile: string | undefined, flags: Con
     const before = loadPatched(first, [], target);
     const after = loadPatched(second, await inputs.patches(flags), target);
 
-    const options = { secrecy: secrecyOf([before.config, after.config]), hashKey: randomUUID() };
+    const [from, to] = [mapText(before.config, unhide), mapText(after.config, unhide)];
+    const options = { secrecy: secrecyOf([from, to]), hashKey: randomUUID() };
     const view = (config: Config) => (flags.reveal ? revealedViewOf(config) : viewOf(config, options));
-    const changes = diffViews(view(before.config), view(after.config));
+    const changes = diffViews(view(from), view(to));
     const warnings = after.warnings.map((warning) => (flags.reveal ? warning : options.secrecy.scrubProblem(warning)));
     if (flags.json) printJson({ changes, warnings });
     else {

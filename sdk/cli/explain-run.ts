@@ -33,8 +33,10 @@ export function runExplain(file: string, path: string, flags: ExplainFlags): Pro
       after: show(step.after),
     }));
     const value = steps.at(-1)?.after;
-    if (flags.json) printJson({ document: field.document, path: formatPath(field.path), value, steps });
-    else console.log(linesOf(field, steps).map(printable).join("\n"));
+    const replacements = value === undefined ? (subject.replacementsOf?.(field) ?? []) : [];
+    const see = replacements.length > 0 ? replacements : undefined;
+    if (flags.json) printJson({ document: field.document, path: formatPath(field.path), value, steps, see });
+    else console.log(linesOf(field, steps, see).map(printable).join("\n"));
     return steps.length > 0 ? EXIT.fine : EXIT.failed;
   });
 }
@@ -62,7 +64,11 @@ function actionOf(before: Value | undefined, after: Value | undefined): Step["ac
   return typeof after === "object" ? "changed" : "overrode";
 }
 
-function linesOf({ document, path }: Field, steps: readonly Step[]): string[] {
+function linesOf({ document, path }: Field, steps: readonly Step[], see?: readonly string[]): string[] {
+  if (see) {
+    const sources = steps.map(({ source }) => `  named by ${formatSource(source)}`);
+    return [`on this contract, documents take the place of ${formatPath(path)}: see ${see.join(", ")}`, ...sources];
+  }
   const label = (at: string) => (document === V1ALPHA1 && at ? at : `${document} ${at}`.trimEnd());
   const [at, value] = [formatPath(path), steps.at(-1)?.after];
   const head = value === undefined ? [`${label(at)} is not set`] : listing("=", value, at, label);

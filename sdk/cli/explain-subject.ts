@@ -1,23 +1,25 @@
 import { diffViews } from "../../provider/config/diff";
-import { type Config, isMapping, V1ALPHA1 } from "../../provider/config/document";
+import { type Config, documentId, documentKind, V1ALPHA1 } from "../../provider/config/document";
 import type { History, Write } from "../../provider/config/patch";
-import { ConfigError, formatSource, type Source } from "../../provider/config/problem";
+import { ConfigError, formatSource, type Path, type Source } from "../../provider/config/problem";
 import { revealedViewOf } from "../../provider/config/redact";
-import { render, type Rendered } from "../../provider/config/render";
+import { render } from "../../provider/config/render";
 import { unknownSecrets } from "../../provider/config/secrets";
 import { nearest } from "../../provider/config/suggest";
-import { applyClassicPatches } from "../../provider/config/translate";
-import { UNKNOWN } from "../../provider/config/unknown";
-import { parseVersion, type Version } from "../../provider/config/version";
-import { decodeText, readYaml } from "../../provider/config/yaml";
+import { applyClassicPatches, type TranslationTarget } from "../../provider/config/translate";
+import { sectionsOf } from "../../provider/config/translate/sections";
+import { hasUnknown, UNKNOWN } from "../../provider/config/unknown";
+import { parseVersion } from "../../provider/config/version";
 import { type Inventory, planNodes } from "../../provider/inventory";
+import type { RenderedNode } from "../../provider/inventory/fleet";
+import { TALOS as KAPITAN_TALOS } from "../../provider/inventory/kapitan/node";
 import { Origin } from "../../provider/inventory/origin";
 import { parseSecrets } from "../../provider/pki/secrets-file";
 import { readFleet, readInventory } from "../files/inventory";
 import { readOneDocument } from "../files/kapitan";
 import { readBytes } from "../files/read";
 import type { ConfigFlags } from "./config-flags";
-import { Inputs, loadPatched, targetOf } from "./config-input";
+import { Inputs, InventoryGivenError, loadPatched, targetOf } from "./config-input";
 import { UsageError } from "./exit";
 import type { Field } from "./explain-path";
 
@@ -36,6 +38,8 @@ export interface Subject {
   earlierWrites?(field: Field): readonly Write[];
   /** Where the contract has a v1alpha1 field that a layer may set, if that is in another document. */
   landingOf?(field: Field): string | undefined;
+  /** The documents that stand in for a v1alpha1 field that has no one place in them, such as a list's item. */
+  replacementsOf?(field: Field): string[];
 }
 
 /** A config file with its patches, or a node of an inventory. */
@@ -43,12 +47,14 @@ export async function loadSubject(file: string, flags: ExplainFlags): Promise<Su
   if (flags.node !== undefined) return nodeOf(file, flags.node, flags);
   const inputs = new Inputs();
   const input = await inputs.file(file);
-  const [first] = readYaml(decodeText(input.bytes, input.name), input.name);
-  if (flags.secrets || (isMapping(first?.data) && ("nodes" in first.data || "parameters" in first.data))) {
-    throw new UsageError("for an inventory, name a node with --node");
+  const needsNode = new UsageError("for an inventory, name a node with --node");
+  if (flags.secrets) throw needsNode;
+  try {
+    const { config, history, locateOriginal } = loadPatched(input, await inputs.patches(flags), targetOf(flags));
+    return { config, history, origin: ({ document, path }) => locateOriginal(document, path) ?? { name: input.name } };
+  } catch (error) {
+    throw error instanceof InventoryGivenError ? needsNode : error;
   }
-  const { config, history, locateOriginal } = loadPatched(input, await inputs.patches(flags), targetOf(flags));
-  return { config, history, origin: ({ document, path }) => locateOriginal(document, path) ?? { name: input.name } };
 }
 
 function nodeOf(file: string, name: string, flags: ExplainFlags): Subject {
@@ -64,7 +70,12 @@ function nodeOf(file: string, name: string, flags: ExplainFlags): Subject {
   }
   const given = flags.secrets === undefined ? fleet.secrets : parseSecrets(readBytes(flags.secrets), flags.secrets);
   const origin = () => ({ name: "the base config" });
-  if (isKapitan) return { ...node.render(given), origin };
+  if (isKapitan) {
+    const rendered = node.render(given);
+    const earlierWrites = (field: Field) => layerWrites([() => node.renderBase?.(given)], field);
+    const target = { osVersion: KAPITAN_TALOS, contract: KAPITAN_TALOS };
+    return { ...rendered, origin, earlierWrites, ...translationOf(rendered.config, target) };
+  }
 
   const [inventory, positions] = [readInventory(file), new Origin(readOneDocument(file))];
   const contract = parseVersion(inventory.talosVersion, "talosVersion");
@@ -74,18 +85,37 @@ function nodeOf(file: string, name: string, flags: ExplainFlags): Subject {
     // A config that is not valid needs explaining more than any.
     return render({ ...options, secrets, validate: false });
   };
-  const earlierWrites = (field: Field) => layerWrites(partialInventories(inventory, name), renderIn, field);
+  const earlierWrites = (field: Field) =>
+    layerWrites(
+      partialInventories(inventory, name).map((partial) => () => renderIn(partial)),
+      field,
+    );
   const rendered = renderIn(inventory);
-  return { ...rendered, origin, earlierWrites, landingOf: (field) => landingOf(field, rendered, contract) };
+  return { ...rendered, origin, earlierWrites, ...translationOf(rendered.config, { ...rendered.target, contract }) };
+}
+
+function translationOf(config: Config, target: TranslationTarget): Pick<Subject, "landingOf" | "replacementsOf"> {
+  return {
+    landingOf: (field) => landingOf(field, config, target),
+    replacementsOf({ document, path }) {
+      if (document !== V1ALPHA1) return [];
+      const overlaps = (other: Path) => other.every((key, depth) => depth >= path.length || key === path[depth]);
+      const sections = sectionsOf(target.contract, true).filter(({ fields }) => Object.values(fields).some(overlaps));
+      const kinds = sections.flatMap((section) => section.kinds);
+      return config.filter((each) => kinds.includes(documentKind(each))).map(documentId);
+    },
+  };
 }
 
 /** Sets the field to an unknown value, which fits any type, and sees what that changes. */
-function landingOf({ document, path }: Field, { config, target }: Rendered, contract: Version): string | undefined {
+function landingOf({ document, path }: Field, config: Config, target: TranslationTarget): string | undefined {
   if (document !== V1ALPHA1 || path.length < 2 || path.some((step) => typeof step === "number")) return undefined;
   const patch = path.reduceRight<object | string>((inner, key) => ({ [key]: inner }), UNKNOWN);
   try {
-    const probed = applyClassicPatches(config, [{ patch, format: "merge" }], { ...target, contract }).config;
-    const [change, ...others] = diffViews(revealedViewOf(config), revealedViewOf(probed));
+    const probed = applyClassicPatches(config, [{ patch, format: "merge" }], target).config;
+    const changes = diffViews(revealedViewOf(config), revealedViewOf(probed));
+    // A setting may imply another, as a hostname does `auto: "off"`.
+    const [change, ...others] = changes.filter(({ after }) => changes.length === 1 || hasUnknown(after));
     return change?.action === "change" && others.length === 0 ? `${change.document} ${change.path}` : undefined;
   } catch (error) {
     if (error instanceof ConfigError) return undefined;
@@ -94,12 +124,12 @@ function landingOf({ document, path }: Field, { config, target }: Rendered, cont
 }
 
 /** Layers are merged into one patch, so what a later one overrode shows only when the node is rendered without it. */
-function layerWrites(partials: Inventory[], renderIn: (layers: Inventory) => Rendered, { document, path }: Field) {
+function layerWrites(partials: (() => RenderedNode | undefined)[], { document, path }: Field) {
   const writes = new Map<string, Write>();
   for (const partial of partials) {
     try {
-      const { history } = renderIn(partial);
-      for (const write of history.explain(document, path).writes) writes.set(formatSource(write.source), write);
+      for (const write of partial()?.history.explain(document, path).writes ?? [])
+        writes.set(formatSource(write.source), write);
     } catch (error) {
       // Some layers make no config without the later ones.
       if (!(error instanceof ConfigError)) throw error;

@@ -18,7 +18,7 @@ export interface FolderChanges {
  */
 const header = (path: string, cluster: string) =>
   `# Written by talos-fleet render: ${JSON.stringify(path)} of cluster ${JSON.stringify(cluster)}. Do not edit.\n`;
-const HEADER = /^\uFEFF?# Written by talos-fleet render: (".*") of cluster (".*")\. Do not edit\.\r?\n/;
+export const HEADER = /^\uFEFF?# Written by talos-fleet render: (".*") of cluster (".*")\. Do not edit\.\r?\n/;
 
 const PRIVATE = 0o600;
 

@@ -46,10 +46,16 @@ export function runValidate(files: readonly string[], flags: ValidateFlags): Pro
 
 function check(file: InputFile, patches: readonly Patch[], flags: ValidateFlags): Report {
   let loaded = loadPatched(file, patches, targetOf(flags));
+  if (loaded.hasReferences) {
+    const message = "has references in place of its secrets, so no machine takes it";
+    const fix = "validate what talos-fleet render --secrets FILE --reveal writes";
+    throw new ConfigError([{ source: { name: file.name }, message, fix }]);
+  }
   const installed = flags.osVersion ? undefined : installerVersion(loaded.config);
   if (installed) loaded = loadPatched(file, patches, { osVersion: installed });
   const osVersion = flags.osVersion ?? installed ?? NEWEST_TALOS;
-  const { errors, warnings } = validate(loaded.config, { ...flags, osVersion, locate: loaded.locate });
+  const { locate, isWritten } = loaded;
+  const { errors, warnings } = validate(loaded.config, { ...flags, osVersion, locate, isWritten });
   const secrecy = flags.reveal ? undefined : secrecyOf([loaded.original, loaded.config]);
   const shown = (problems: Problem[]) => problems.map((problem) => secrecy?.scrubProblem(problem) ?? problem);
   return {

@@ -13,6 +13,15 @@ const cwd = scratch({
   "no-disk.yaml": config({ installDisk: "" }),
   "leaky.yaml": config({ dnsDomain: `${token}!` }),
   "changed.yaml": config({ hostname: "cp-1", patches: [{ machine: { token: OTHER_TOKEN, env: { OLD: token } } }] }),
+  "proxy.yaml": config({ patches: [{ machine: { env: { http_proxy: "http://me:hunter2@proxy:3128" } } }] }),
+  "empty-labels.yaml": renderConfig(optionsFor(14)).text.replace("machine:\n", "machine:\n    nodeLabels: {}\n"),
+  "inventory.yaml": JSON.stringify({
+    clusterName: "prod",
+    clusterEndpoint: "https://192.0.2.10:6443",
+    talosVersion: "v1.14",
+    kubernetesVersion: "1.34.1",
+    nodes: { a: { type: "controlplane", hostname: "a" }, b: { type: "controlplane", hostname: "b" } },
+  }),
   "broken.yaml": "machine:\n  instal: {}\n",
   "all.yaml": "machine:\n  install:\n    disk: /dev/vda\n  sysctls:\n    vm.swappiness: 10\n",
   "node.yaml": `machine:\n  install:\n    disk: /dev/nvme0n1\n  token: ${OTHER_TOKEN}\n`,
@@ -44,6 +53,15 @@ describe.concurrent("validate", () => {
     expect((await cli("validate no-disk.yaml --patch @all.yaml")).code).toBe(0);
   });
 
+  test("talosctl's --config names a file too", async () => {
+    expect((await cli("validate -c good.yaml -m metal")).stdout).toMatch(/^good.yaml is valid/);
+  });
+
+  test("an empty old field clashes with its document, unless patching writes the config anew", async () => {
+    expect((await cli("validate empty-labels.yaml")).stderr).toContain("nodeLabels conflicts with KubeNodeConfig");
+    expect((await cli("validate empty-labels.yaml -p {}")).code).toBe(0);
+  });
+
   test("a message shows a repeated secret only with --reveal", async () => {
     const [masked, revealed] = await Promise.all([cli("validate leaky.yaml"), cli("validate leaky.yaml --reveal")]);
     expect(masked.output).toContain("[secret]");
@@ -68,6 +86,20 @@ describe.concurrent("diff", () => {
     ]);
   });
 
+  test("a URL's password is masked", async () => {
+    const { stdout } = await cli("diff good.yaml proxy.yaml");
+    expect(stdout).toBe('+ machine.env.http_proxy: "http://me:[secret]@proxy:3128"\n');
+  });
+
+  test("files with references can be compared, but are not valid", async () => {
+    await cli("render inventory.yaml --out rendered");
+    expect((await cli("diff rendered/a.yaml rendered/b.yaml")).output).toBe('~ HostnameConfig hostname: "a" => "b"\n');
+    expect(await cli("validate rendered/a.yaml")).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining("--reveal"),
+    });
+  });
+
   test("with one config it shows what patches change, and --reveal shows secrets", async () => {
     const { stdout } = await cli(["diff", "-", "-p", `machine: {token: ${OTHER_TOKEN}}`, "--json", "--reveal"], {
       input: config(),
@@ -82,6 +114,9 @@ test.concurrent.each([
   ["validate absent.yaml good.yaml", "absent.yaml: cannot be read"],
   ["validate good.yaml --mode meatl", "metal, cloud"],
   ["validate good.yaml --os-version v1.99", "--allow-unknown-version"],
+  ["validate", "missing required argument"],
+  ["diff good.yaml inventory.yaml", "inventory.yaml: is an inventory"],
+  ["translate all.yaml --in-place", "needs --talos-version"],
   ["diff good.yaml", "give a second config"],
   ["diff - -", "only one input"],
   ["diff good.yaml broken.yaml", "broken.yaml, line 2"],

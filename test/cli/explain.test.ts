@@ -24,6 +24,20 @@ nodes:
     machine: { sysctls: { vm.swappiness: "5" } }
 `;
 
+const KAPITAN = `parameters:
+  generators:
+    talos:
+      base:
+        machine:
+          token: "?{gpg:token}"
+          install: { disk: /dev/vda }
+          network: { interfaces: { ens3: { mtu: 1400 } } }
+      nodes:
+        elm:
+          hostname: elm
+          machine: { install: { disk: /dev/vdb } }
+`;
+
 const cwd = scratch({
   "cp.yaml": renderConfig(optionsFor(12)).text,
   "all.yaml": "machine:\n  install:\n    disk: /dev/vda\n",
@@ -31,6 +45,7 @@ const cwd = scratch({
   "swap.yaml": "machine:\n  sysctls:\n    vm.swappiness: 1\n",
   "v1.12.yaml": inventory("v1.12"),
   "v1.14.yaml": inventory("v1.14"),
+  "kapitan.yml": KAPITAN,
   "secrets.yaml": formatSecrets(secrets),
 });
 const explain = (...args) => talosFleet(["explain", ...args], { cwd });
@@ -97,6 +112,31 @@ describe.concurrent("a node of an inventory", () => {
       code: 2,
       stderr: expect.stringContaining(message),
     });
+  });
+});
+
+describe.concurrent("a node of a Kapitan target", () => {
+  const ask = (path, ...flags) => explain("kapitan.yml", path, "--node", "elm", ...flags);
+
+  test.each([
+    [
+      "machine.install.disk",
+      [
+        [7, 'disk.dev_path == "/dev/vda"'],
+        [12, 'disk.dev_path == "/dev/vdb"'],
+      ],
+    ],
+    ["machine.network.hostname", [[11, "elm"]]],
+    ["LinkConfig.mtu", [[8, 1400]]],
+    ["machine.token", [[6, "[secret]"]]],
+  ])("%s is traced to the lines that set it", async (path, expected) => {
+    const { steps } = JSON.parse((await ask(path, "--json")).stdout);
+    expect(steps.map(({ source, after }) => [source.line, after])).toEqual(expected);
+  });
+
+  test("a field with no one place in the documents is not called unset", async () => {
+    const { stdout } = await ask("machine.network.interfaces[0].mtu");
+    expect(stdout).toMatch(/^on this contract, documents take the place of .*: see LinkConfig\/ens3\n.*line 8/);
   });
 });
 

@@ -9,7 +9,9 @@ import { ConfigError, formatPath, Problem, type Path, type ProblemFields } from 
 import { defined } from "../../config/recipes/recipe";
 import type { SecretsBundle } from "../../config/secrets";
 import { translateConfig } from "../../config/translate";
+import { originOf as sourceOfTranslated } from "../../config/translate/origin";
 import { withoutValue } from "../../config/translate/paths";
+import { sectionsOf } from "../../config/translate/sections";
 import { isUnknown } from "../../config/unknown";
 import { validate } from "../../config/validate";
 import { nodeFromObject } from "../../config/yaml";
@@ -20,7 +22,7 @@ import { find, merge, originOf, toTree, toValue, valueIn, type Tree } from "../t
 import { forWorker } from "../workers";
 
 /** The releases that Kapitan's generator is built for. */
-const TALOS = { major: 1, minor: 14, patch: 3 };
+export const TALOS = { major: 1, minor: 14, patch: 3 };
 const KUBERNETES = "1.37.1";
 
 const COMPONENTS = [
@@ -69,11 +71,15 @@ export function renderKapitanNode(node: KapitanNode, secrets?: SecretsBundle): R
 
   // Nothing was generated, so every value is the inventory's, also in a document that it has been moved to.
   const source = { name: node.findings.origin?.position(node.at).name ?? "the inventory" };
+  const sections = sectionsOf(TALOS, node.type !== "worker");
   const written = {
     before: [],
     after: start,
     source,
-    locate: (id: string, path: Path) => (id === V1ALPHA1 ? locate(path) : undefined),
+    locate: (id: string, path: Path) =>
+      id === V1ALPHA1
+        ? locate(path)
+        : sourceOfTranslated(classic.history.changes[0]!, sections, { before: [], after: start }, id, path),
   };
   const history = new History(added.config, [written, ...added.history.changes]);
   return { config: added.config, history, warnings: all.map((warning) => new Problem(warning)) };

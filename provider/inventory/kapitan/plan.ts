@@ -15,7 +15,7 @@ import { checkSettings, namePatch } from "../patches";
 import { hideKapitanReferences, mapText, unhide } from "../references";
 import { settingsFields, shorthandFields } from "../shapes";
 import { applyShorthands } from "../shorthands";
-import { merge, toTree, update, valueIn } from "../tree";
+import { merge, toTree, type Tree, update, valueIn } from "../tree";
 import { renderKapitanNode } from "./node";
 import { passedThrough } from "./pass-through";
 
@@ -58,7 +58,7 @@ export function kapitanFleet(root: Node): Fleet {
     if (otherFiles.has(name))
       findings.warn(at, `is not written, since another output is also called "${name}"`, "rename one");
 
-    const merged = update(merge(baseSettings, settingsOf(own as Mapping, at)), ["machine", "type"], () => undefined);
+    const merged = withoutType(merge(baseSettings, settingsOf(own as Mapping, at)));
     const settings = applyShorthands(merged, node, at, findings);
     checkSettings(settings, { name, type }, findings);
     claims.settings(name, settings);
@@ -73,6 +73,8 @@ export function kapitanFleet(root: Node): Fleet {
       name,
       userdataSecret: userdataSecret([base.userdataSecret, (own as Mapping).userdataSecret], at, findings),
       render: (secrets) => renderKapitanNode({ type, settings, documents, at, findings }, secrets),
+      renderBase: (secrets) =>
+        renderKapitanNode({ type, settings: withoutType(baseSettings), documents: [], at, findings }, secrets),
     };
   });
 
@@ -89,6 +91,8 @@ export function kapitanFleet(root: Node): Fleet {
     secrets: isBundle ? (secrets as unknown as SecretsBundle) : undefined,
   };
 }
+
+const withoutType = (settings: Tree) => update(settings, ["machine", "type"], () => undefined);
 
 function settingsOf({ machine, cluster, debug }: Mapping, at: Path) {
   return toTree(defined({ machine, cluster, debug }), at);
