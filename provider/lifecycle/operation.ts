@@ -6,6 +6,7 @@ import { Secrecy } from "../config/redact";
 import { isTransient, messageOf } from "../kubernetes/error";
 import { decodeKeyPair } from "../pki";
 import type { Access } from "./access";
+import { say } from "./say";
 
 /** Thrown inside `until`: what is still in the way. */
 export class NotYet extends Error {}
@@ -91,9 +92,8 @@ export class Operation {
     this.say(`warning: ${message}`);
   }
 
-  /** A dynamic provider has no channel to the engine but its output, which Pulumi shows under the stack. */
   say(message: string): void {
-    process.stderr.write(`${this.scrub(message)}\n`);
+    say(this.scrub(message));
   }
 
   /**

@@ -19,8 +19,10 @@ export function warn(resource: pulumi.Resource, message: string): void {
 /** `subject` opens each of the report's sentences. */
 export function printReport(resource: TalosResource, subject: string, read = reportOf): void {
   afterRegistration(resource, async () => {
-    const { changes = [], notes = [], warnings = [] } = await read(resource);
-    info(resource, [...changes, ...notes.map((note) => printable(`${subject} ${note}`))]);
+    const { changes = [], notes = [], warnings = [], isNew } = await read(resource);
+    // Pulumi repeats a message's first line in the resource's row.
+    const heading = changes.length === 0 ? [] : [isNew ? "new config:" : "config changes:"];
+    info(resource, [...heading, ...changes, ...notes.map((note) => printable(`${subject} ${note}`))]);
     for (const warning of warnings) warn(resource, `${subject} ${warning}`);
   });
 }

@@ -1,4 +1,5 @@
 // Each fault ends in success or in an error that names node and cause, and the next `up` converges.
+import { spawnSync } from "node:child_process";
 import { describe, expect, test } from "vitest";
 import { formatSecrets, generateSecrets, parseSecrets, renderConfig } from "../../sdk/config";
 import { expectNoLeak, secretsIn } from "../support/e2e";
@@ -14,6 +15,15 @@ async function expectConverged(fleet, text) {
   await fleet.stack.previewsNoChange();
   expect((await fleet.stack.outputs()).secrets).toBe(await someSecrets());
   fleet.expectIntact();
+}
+
+/** Pulumi's plugins have process groups of their own, and would outlive it. */
+function killTree(pid) {
+  const children = spawnSync("pgrep", ["-P", String(pid)], { encoding: "utf8" })
+    .stdout.split("\n")
+    .filter(Boolean);
+  process.kill(pid, "SIGKILL");
+  children.map(Number).forEach(killTree);
 }
 
 describe("a roll", () => {
@@ -98,10 +108,10 @@ describe("a roll", () => {
     const fleet = await Fleet.running([...THREE, "w-1"]);
     const since = fleet.simulator.events.length;
     const rebooting = fleet.simulator.waitFor({ type: "reboot", node: fleet.machines["cp-2"].address }, { since });
-    const kill = (child) => rebooting.then(() => process.kill(-child.pid, "SIGKILL"));
+    const kill = (child) => rebooting.then(() => killTree(child.pid));
     const killed = await fleet.stack
       .set(needsReboot("killed"))
-      .pulumi(["up", "--yes", "--skip-preview"], { detached: true, started: kill });
+      .pulumi(["up", "--yes", "--skip-preview"], { started: kill });
     expect(killed.code).toBe(null);
     await fleet.stack.must(["cancel", "--yes"]);
     expect((await fleet.up()).names("reboot")).toEqual(["cp-3", "w-1"]);

@@ -4,7 +4,6 @@ import path from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { Fleet, needsReboot } from "../support/cluster";
 import { expectNoLeak, secretsIn, talosctlFor } from "../support/e2e";
-import { diagnostics } from "../support/pulumi";
 import { mustRun, scratch } from "../support/run";
 
 const ALL = ["cp-1", "cp-2", "cp-3", "w-1", "w-2"];
@@ -44,7 +43,7 @@ describe.each([
   });
 
   test("forecasts a change's reboots, and rolls it through the control planes and then the workers", async () => {
-    const preview = diagnostics(await fleet.stack.set(needsReboot("a")).preview());
+    const preview = await fleet.stack.set(needsReboot("a")).preview();
     expect(preview.match(/will reboot for machine\.files/g)).toHaveLength(1);
     expect(preview).toContain("Reboots: 5 nodes (cp-1, cp-2, cp-3, w-1, w-2)");
     const { names } = await fleet.up();

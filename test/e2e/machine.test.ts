@@ -2,7 +2,7 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { documentsOf, during, expectNoLeak, secretsIn, simulate, talosctlFor } from "../support/e2e";
-import { diagnostics, Stack } from "../support/pulumi";
+import { Stack } from "../support/pulumi";
 
 const PROGRAM = `
 const secrets = new talos.ClusterSecrets("prod", { talosVersion: settings.secretsVersion });
@@ -91,7 +91,7 @@ describe("a control plane and a worker", () => {
 
   test("a preview prints only the changed fields, once for each node", async () => {
     const patches = [manifest(2), stack.settings.patches[1]];
-    const output = diagnostics(await stack.set({ swappiness: "1", token: SECRETS[1], patches }).preview());
+    const output = await stack.set({ swappiness: "1", token: SECRETS[1], patches }).preview();
     expect(count(output, '~ machine.sysctls["vm.swappiness"]: "10" => "1"')).toBe(2);
     expect(output).toMatch(/~ machine\.nodeAnnotations\.token: \[secret\] => \[secret\].*changed/);
     expect(output).toMatch(/- replicas: 1\n\s+\+ replicas: 2/);

@@ -9,9 +9,6 @@ const talos = require("pulumi-talos-fleet");
 const settings = require("./settings.json");
 `;
 
-/** The end of a command's output. Without a terminal, Pulumi also prints each message as it arrives. */
-export const diagnostics = (output) => output.slice(output.indexOf("Diagnostics:"));
-
 /** A stack of the real `pulumi`, on a backend of its own. */
 export class Stack {
   /** All that `pulumi` has printed, but for the commands that were asked to show secrets. */

@@ -12,6 +12,7 @@ import { connectKubernetes } from "../../kubernetes";
 import { messageOf } from "../../kubernetes/error";
 import type { Lifecycle } from "../lifecycle";
 import { REFRESH_TIMEOUT } from "../operation";
+import { say } from "../say";
 
 export interface CloudNodesInputs {
   readonly kubeconfig: string;
@@ -121,5 +122,5 @@ function inputsOf({ kubeconfig, nodes, options, triggers }: CloudNodesInputs): C
 }
 
 function warn(message: string): void {
-  process.stderr.write(`warning: ${message}\n`);
+  say(`warning: ${message}`);
 }
