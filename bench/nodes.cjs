@@ -3,8 +3,8 @@ exports.addressOf = (index) => `10.${index >> 16}.${(index >> 8) & 255}.${index 
 
 exports.patchOf = (index) => `machine:
   certSANs: [node-${index}.example.com]
-  nodeLabels:
-    example.com/rack: r${index % 40}
+  env:
+    RACK: r${index % 40}
   network:
     interfaces:
       - interface: eth0

@@ -38,33 +38,31 @@ async function talosctl(folder) {
   return { ms: performance.now() - start };
 }
 
+const THOUSANDS = [["v1.12"], ["v1.11"], ["v1.14"], ["v1.14", "options"]];
+
 export async function renderSpeed(folder) {
-  const ours = (count, contract) => () =>
-    timed(process.execPath, [here("render-many.cjs"), "secrets.yaml", count, contract], { cwd: folder });
-  const times = await medians(
+  const ours = (count, choices) => () =>
+    timed(process.execPath, [here("render-many.cjs"), "secrets.yaml", count, ...choices], { cwd: folder });
+  const [talosctlMs, tenThousandMs, ...thousandMs] = await medians(
     3,
     () => talosctl(folder),
-    ours(1000, "v1.12"),
-    ours(1000, "v1.14"),
-    ours(10_000, "v1.12"),
+    ours(10_000, THOUSANDS[0]),
+    ...THOUSANDS.map((choices) => ours(1000, choices)),
   );
-  const [theirs, thousand, newest, tenThousand] = [TALOSCTL_NODES, 1000, 1000, 10_000].map(
-    (count, index) => times[index] / count,
-  );
-  const row = (work, ms) => ({
-    work,
-    result: `${ms.toFixed(2)} ms a node, ${Math.round(theirs / ms)} times faster`,
+  const theirs = talosctlMs / TALOSCTL_NODES;
+  const row = (count, [contract, options], ms) => ({
+    work: `Render ${count.toLocaleString("en")} configs, contract ${contract}${options ? ", each with its own disk and SANs" : ""}`,
+    result: `${(ms / count).toFixed(2)} ms a node, ${Math.round((theirs * count) / ms)} times faster`,
     against: `talosctl: ${theirs.toFixed(0)} ms a node`,
     target: "60 times",
-    holds: theirs / ms >= 60,
+    holds: (theirs * count) / ms >= 60,
   });
   return [
-    row("Render 1,000 configs, contract v1.12", thousand),
-    row("Render 1,000 configs, contract v1.14", newest),
+    ...THOUSANDS.map((choices, index) => row(1000, choices, thousandMs[index])),
     {
-      ...row("Render 10,000 configs, contract v1.12", tenThousand),
+      ...row(10_000, THOUSANDS[0], tenThousandMs),
       target: "No dearer than 1,000",
-      holds: tenThousand <= thousand,
+      holds: tenThousandMs / 10 <= thousandMs[0],
     },
   ];
 }
@@ -82,20 +80,26 @@ base: { machine: { network: { interfaces: { eth0: { mtu: 9000 } } } } }
 nodes:
 `;
   fs.writeFileSync(path.join(folder, "inventory.yaml"), head + nodes.join(""));
+  return [await peakMemory(folder, "masked"), await peakMemory(folder, "revealed", "--reveal")];
+}
+
+async function peakMemory(folder, out, ...flags) {
   const command = [
     here("../dist/sdk/cli/main.js"),
     "render",
     "inventory.yaml",
-    "--out=out",
+    `--out=${out}`,
     "--secrets=secrets.yaml",
-    "--reveal",
   ];
-  const { ms, stderr } = await timed(process.execPath, ["--require", here("peak-memory.cjs"), ...command], {
+  const { ms, stderr } = await timed(process.execPath, ["--require", here("peak-memory.cjs"), ...command, ...flags], {
     cwd: folder,
   });
   const megabytes = Math.round(Number(/peak=(\d+)/.exec(stderr)[1]) / 1024);
-  const result = `${megabytes} MB at peak, in ${seconds(ms)}`;
-  return [
-    { work: "`talos-fleet render` of 10,000 nodes", result, against: "", target: "512 MB", holds: megabytes < 512 },
-  ];
+  return {
+    work: `\`talos-fleet render\` of 10,000 control planes, secrets ${out}`,
+    result: `${megabytes} MB at peak, in ${seconds(ms)}`,
+    against: "",
+    target: "512 MB",
+    holds: megabytes < 512,
+  };
 }

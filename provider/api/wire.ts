@@ -1,11 +1,8 @@
 // The messages of proto/, as they read after decoding: 64-bit numbers are text, and an absent message is null.
 import path from "node:path";
-import {
-  loadSync,
-  type MessageTypeDefinition,
-  type MethodDefinition,
-  type PackageDefinition,
-} from "@grpc/proto-loader";
+import type * as ProtoLoader from "@grpc/proto-loader";
+import type { MessageTypeDefinition, MethodDefinition, PackageDefinition } from "@grpc/proto-loader";
+import { onFirstUse } from "../config/on-first-use";
 
 export type Empty = Record<never, never>;
 export interface Time {
@@ -151,10 +148,11 @@ const ELSEWHERE: Partial<Record<CallName, [service: string, method: string]>> = 
   ListResources: ["cosi.resource.State", "List"],
 };
 
+const protoLoader = onFirstUse<typeof ProtoLoader>("@grpc/proto-loader");
 let loaded: PackageDefinition | undefined;
 
 function definitions(): PackageDefinition {
-  return (loaded ??= loadSync(["machine.proto", "storage.proto", "cosi.proto", "specs.proto"], {
+  return (loaded ??= protoLoader().loadSync(["machine.proto", "storage.proto", "cosi.proto", "specs.proto"], {
     includeDirs: [path.join(path.dirname(require.resolve("pulumi-talos-fleet/package.json")), "proto")],
     longs: String,
     enums: String,

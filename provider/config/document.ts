@@ -74,9 +74,11 @@ export function valueAt(root: Value | undefined, path: Path): Value | undefined 
 
 /** Equality as data: the order of keys does not count. */
 export function equalValues(a: Value | undefined, b: Value | undefined): boolean {
-  if (a === b || Object.is(a, b)) return true;
+  if (a === b) return true;
+  if (typeof a !== "object") return Object.is(a, b);
   if (isList(a)) return isList(b) && a.length === b.length && a.every((item, index) => equalValues(item, b[index]));
   if (!isMapping(a) || !isMapping(b)) return false;
   const keys = Object.keys(a);
-  return keys.length === Object.keys(b).length && keys.every((key) => equalValues(a[key], getOwn(b, key)));
+  for (const key of keys) if (!Object.hasOwn(b, key) || !equalValues(a[key], b[key])) return false;
+  return keys.length === Object.keys(b).length;
 }

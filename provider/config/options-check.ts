@@ -1,6 +1,7 @@
 import { isIP } from "node:net";
 import { getOwn, isList, isMapping } from "./document";
 import { hostOf } from "./generate/v1alpha1";
+import { memoize } from "./memoize";
 import type { GenerateOptions, RenderOptions } from "./options";
 import { formatPath, type Path, type ProblemFields } from "./problem";
 import { bundleProblems } from "./secrets";
@@ -65,9 +66,13 @@ const subnet = text("a subnet such as 10.244.0.0/16", (value) => {
   return isIP(address) !== 0 && Number(bits) <= (isIP(address) === 4 ? 32 : 128);
 });
 
+const isEndpoint = memoize(
+  (text) => text.startsWith("https://") && isUrl(text) && hostOf(text) && new URL(text).port !== "0",
+);
+
 const endpoint: Check = (value, path) => {
   const given = typeof value === "string" ? value : "";
-  if (given.startsWith("https://") && isUrl(given) && hostOf(given) && new URL(given).port !== "0") return [];
+  if (isEndpoint(given)) return [];
   const rest = given.replace(/^\w+:\/\//, "");
   const address = isIP(rest) === 6 ? `[${rest}]` : rest;
   const mended = `https://${address}${/:\d+\/?$/.test(address) ? "" : ":6443"}`;

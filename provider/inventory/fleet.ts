@@ -1,4 +1,4 @@
-import type { Config, Value } from "../config/document";
+import type { Config, Document, Value } from "../config/document";
 import type { History } from "../config/patch";
 import { ConfigError, Problem, type ProblemFields } from "../config/problem";
 import { render } from "../config/render";
@@ -63,7 +63,7 @@ export function renderFleet(fleet: Fleet, { secrets = fleet.secrets, reveal, wri
   const bundle = secrets && !reveal ? referencesTo(secrets) : secrets;
   const writeNode = (node: FleetNode) => {
     const rendered = node.render(bundle);
-    const config = mapText(rendered.config, restore);
+    const config = rendered.config.map(restored);
     const text = emitConfig(reveal ? config : conceal(config, hidden));
     if (!fleet.otherFiles?.has(node.name)) write(`${node.name}.yaml`, text);
     const secret = node.userdataSecret;
@@ -75,9 +75,17 @@ export function renderFleet(fleet: Fleet, { secrets = fleet.secrets, reveal, wri
   return [...fleet.warnings, ...warnings];
 }
 
+/** Nodes share most of their documents, and the text of a shared one is written only once. */
+const restoredDocuments = new WeakMap<Document, Document>();
+
+function restored(document: Document): Document {
+  if (!restoredDocuments.has(document)) restoredDocuments.set(document, mapText(document, restore));
+  return restoredDocuments.get(document)!;
+}
+
 function restore(text: string): string {
-  const restored = unhide(text);
-  if (!isUnknown(restored)) return restored;
+  const shown = unhide(text);
+  if (!isUnknown(shown)) return shown;
   const message = "a reference stands where the value itself is needed to work out another field";
   throw new ConfigError([{ message, fix: "write that value out" }]);
 }

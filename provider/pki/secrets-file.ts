@@ -1,8 +1,8 @@
-import { stringify } from "yaml";
 import { type Config, findDocument, isMapping, type Mapping, V1ALPHA1, valueAt } from "../config/document";
 import { ConfigError, type ProblemFields, type Source } from "../config/problem";
 import { bundleProblems, copyBundle, type SecretsBundle } from "../config/secrets";
 import { decodeText, readYaml, type YamlDocument } from "../config/yaml";
+import { yaml } from "../config/yaml/library";
 import { contentProblems } from "./check-secrets";
 import { secretsIn } from "./secrets-from-config";
 
@@ -11,7 +11,7 @@ export function formatSecrets(bundle: SecretsBundle): string {
   const problems = isMapping(bundle) ? bundleProblems(bundle) : [{ message: "a secrets bundle must be an object" }];
   if (problems.length > 0) throw new ConfigError(problems);
   // Not our own writer, which sorts keys.
-  return stringify(copyBundle(bundle), { indent: 4, lineWidth: 0, version: "1.1" });
+  return yaml().stringify(copyBundle(bundle), { indent: 4, lineWidth: 0, version: "1.1" });
 }
 
 /**

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { renderFleet } from "../../provider/inventory/fleet";
 import { parseSecrets } from "../../provider/pki/secrets-file";
 import { readFleet } from "../files/inventory";
@@ -19,6 +20,8 @@ export function runRender(
   { out, secrets: secretsFile, reveal = false, check }: RenderFlags,
 ): number {
   if (out === "") throw new UsageError("--out needs a folder");
+  // Left alone, V8 lets the heap grow to four times what is in use, which is the plan of every node.
+  setFlagsFromString("--heap-growing-percent=50");
   const { fleet, inputs, isKapitan } = readFleet(inventory);
   if (reveal && secretsFile === undefined && !isKapitan) {
     throw new UsageError("--reveal needs --secrets FILE: an inventory holds no cluster secrets, and none are made up");

@@ -1,4 +1,4 @@
-import { diffArrays } from "diff";
+import { diffArrays } from "diff/lib/diff/array.js";
 import { equalValues, getOwn, isMapping, type Value } from "../document";
 
 /** An old item's index, a new item's, or both for an item that was changed or moved. */

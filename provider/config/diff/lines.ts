@@ -1,4 +1,4 @@
-import { diffArrays } from "diff";
+import { diffArrays } from "diff/lib/diff/array.js";
 import { masksIn, SECRET, withoutTags } from "../redact/mask";
 import { MAX_EDITS } from "./align";
 import { gainsMask } from "./turned-secret";

@@ -1,8 +1,8 @@
-import { type Config, equalValues, type Target, type Value } from "../document";
+import { type Config, equalValues, type Mapping, type Target, type Value } from "../document";
 import type { ProblemFields } from "../problem";
 import { isUnknown } from "../unknown";
 import { formatVersion, type Version } from "../version";
-import { toDocument } from "../yaml";
+import { DocumentSeries } from "../yaml";
 import { type Contract, contractOf } from "./contract";
 import { kubernetesDocuments } from "./kubernetes-documents";
 import { machineDocuments } from "./machine-documents";
@@ -18,14 +18,19 @@ export interface Generated {
 /** A fleet's nodes share a few base configs. Sharing the documents too lets later steps reuse their work. */
 const recent: { inputs: Value; generated: Generated }[] = [];
 const RECENT_LIMIT = 16;
+const series = new DocumentSeries();
 
 /** What `talosctl gen config` writes for one machine. */
 export function generate(given: GivenSettings, talosVersion: Version, target: Target): Generated {
-  const inputs = { given, talosVersion, target } as unknown as Value;
+  const { secrets, ...options } = given;
+  const inputsWith = (chosen: object) => [chosen, talosVersion, target, secrets] as unknown as Value;
+  const inputs = inputsWith(options);
   const known = recent.find((entry) => equalValues(entry.inputs, inputs));
   if (known) return known.generated;
 
-  const settings = { ...DEFAULTS, ...given };
+  // The caller may change its lists and maps before the next call. The bundle is a copy already.
+  const copy = structuredClone(options);
+  const settings = { ...DEFAULTS, ...copy, secrets };
   const contract = contractOf(talosVersion);
   const documents = [
     v1alpha1Document(settings, contract),
@@ -33,11 +38,10 @@ export function generate(given: GivenSettings, talosVersion: Version, target: Ta
     ...(contract.kubernetesDocuments ? kubernetesDocuments(settings) : []),
   ];
   const generated = {
-    config: documents.flatMap((fields) => (fields ? [toDocument(fields, target)] : [])),
+    config: documents.flatMap((fields) => (fields ? [series.next(fields as Mapping, target)] : [])),
     warnings: [...surprises(settings, contract, formatVersion(talosVersion))],
   };
-  // Copied, since the caller may change its lists and maps before the next call.
-  recent.unshift({ inputs: structuredClone(inputs), generated });
+  recent.unshift({ inputs: inputsWith(copy), generated });
   recent.length = Math.min(recent.length, RECENT_LIMIT);
   return generated;
 }

@@ -1,4 +1,5 @@
 import { fromBase64 } from "../base64";
+import { memoize } from "../memoize";
 import type { EncodedKeyPair, SecretsBundle } from "../secrets";
 import { isUnknown, UNKNOWN } from "../unknown";
 import {
@@ -27,7 +28,7 @@ export function kubernetesDocuments(settings: Settings): (Fields | undefined)[] 
     document("KubeNodeConfig", controlPlane ? controlPlaneNode(settings) : {}),
     document("KubeletConfig", { image: componentImages(settings).kubelet, defaultRuntimeSeccompProfileEnabled: true }),
     document("KubeNetworkConfig", { dnsDomain, podSubnets, serviceSubnets }),
-    document("KubeAPIServerCAConfig", controlPlane ? issuingCa(k8s) : { acceptedCAs: [fromBase64(k8s.crt)] }),
+    document("KubeAPIServerCAConfig", controlPlane ? issuingCa(k8s) : { acceptedCAs: [pemOf(k8s.crt)] }),
     document("KubePrismConfig", { port: KUBE_PRISM_PORT }),
     ...(controlPlane ? [...securityDocuments(settings), ...componentDocuments(settings)] : []),
   ];
@@ -40,7 +41,9 @@ function controlPlaneNode({ allowSchedulingOnControlPlanes = false }: Settings):
   };
 }
 
-const issuingCa = ({ crt, key }: EncodedKeyPair) => ({ issuingCA: { cert: fromBase64(crt), key: fromBase64(key) } });
+const pemOf = memoize(fromBase64);
+
+const issuingCa = ({ crt, key }: EncodedKeyPair) => ({ issuingCA: { cert: pemOf(crt), key: pemOf(key) } });
 
 function securityDocuments({ secrets: bundle, clusterEndpoint }: Settings): Fields[] {
   return [
@@ -54,7 +57,7 @@ function securityDocuments({ secrets: bundle, clusterEndpoint }: Settings): Fiel
       config: { resources: [{ providers: encryptionProviders(bundle), resources: ["secrets"] }] },
     }),
     document("KubeServiceAccountConfig", {
-      issuer: { privateKey: fromBase64(bundle.certs.k8sserviceaccount.key), issuerURL: clusterEndpoint },
+      issuer: { privateKey: pemOf(bundle.certs.k8sserviceaccount.key), issuerURL: clusterEndpoint },
     }),
   ];
 }

@@ -1,7 +1,7 @@
 import { type Config, type Document, documentId, documentKind, V1ALPHA1 } from "../document";
 import { formatPath } from "../problem";
 import { isUnknown } from "../unknown";
-import { toDocument } from "../yaml";
+import { DocumentSeries } from "../yaml";
 import { byId, identity, lower, type Lowered, reasonToKeep, remainder } from "./lower";
 import { readSettings, settingsIn, withSettings } from "./paths";
 import { hasDocuments, type Remark, type Section, type Settings } from "./section";
@@ -28,6 +28,8 @@ interface Kept {
   readonly reason?: Remark;
 }
 
+const series = new DocumentSeries();
+
 /** The final config: what has to stay in v1alpha1 goes back there, in place of its documents. */
 export function settle(translation: Translation): Settled {
   const { changed, machine, target } = translation;
@@ -52,7 +54,7 @@ export function settle(translation: Translation): Settled {
     }
     if (kept || isSet(lowered?.rest)) staying.push(section);
   }
-  return { config: [toDocument(v1alpha1, target), ...documents], staying, warnings, errors };
+  return { config: [series.next(v1alpha1, target), ...documents], staying, warnings, errors };
 }
 
 /** Lowers the section anew, since document patches may have changed it after the last classic one. */

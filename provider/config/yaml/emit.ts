@@ -1,5 +1,6 @@
 // The `yaml` package's writer takes longer than all the rest of a render, and does not know what Go must see quoted.
 import { documentKind, isList, isMapping, type Config, type Mapping, type Value } from "../document";
+import { memoize } from "../memoize";
 import { childType, documentType } from "../model/kinds";
 import type { Type } from "../model/types";
 import { resolvePlain, resolveSwitch } from "./resolve";
@@ -34,6 +35,8 @@ function inline(text: string): string {
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
 }
+
+const inlineKey = memoize(inline);
 
 /** Readers disagree on blocks that start with a tab, or whose first or last lines hold only blanks. */
 function fitsBlock(text: string): boolean {
@@ -95,7 +98,7 @@ function writeMapping(value: Mapping, type: Type | undefined, indent: number): s
   for (const key of orderedKeys(value, type)) {
     const child = value[key];
     if (child === undefined) continue;
-    const name = inline(key);
+    const name = inlineKey(key);
     text += (text && margin) + (name.length > LONGEST_KEY ? `? ${name}${margin}:` : `${name}:`);
     text += hasContent(child) ? `\n${" ".repeat(deeper)}` : " ";
     text += write(child, type && childType(type, key), deeper, deeper - indent);

@@ -3,4 +3,5 @@ export { isPlainObject, nodeFromObject } from "./from-object";
 export { loadConfig, readConfig, toDocument, type LoadedConfig } from "./load";
 export { nearestSource, nodeAt, textAt, toData, type ListNode, type MapNode, type Node, type ScalarNode } from "./node";
 export { readYaml, type YamlDocument } from "./read";
+export { DocumentSeries } from "./series";
 export { decodeText } from "./text";

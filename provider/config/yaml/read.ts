@@ -1,10 +1,12 @@
-import { isAlias, isScalar, isSeq, type ParsedNode, type Scalar, type YAMLMap } from "yaml";
+import type { ParsedNode, Scalar, YAMLMap } from "yaml";
 import type { Value } from "../document";
 import { parseBase64 } from "../model/formats";
 import { ConfigError, formatPath, type Path, type ProblemFields, type Source } from "../problem";
+import { yaml } from "./library";
 import { Budget } from "./limits";
 import { isNullNode, LONE_SURROGATE, nearestSource, toData, type Node, type ScalarNode } from "./node";
 import { resolvePlain, type Resolved } from "./resolve";
+import { readSimple } from "./simple";
 import { parseSyntax, type Syntax } from "./syntax";
 
 export interface YamlDocument {
@@ -26,6 +28,11 @@ export function readYaml(text: string, sourceName: string): YamlDocument[] {
 
 /** The documents of a text. Faults that leave the rest readable go to `problems`, and the others are thrown. */
 export function readNodes(text: string, sourceName: string, problems: ProblemFields[]): Node[] {
+  return readSimple(text, sourceName) ?? readAny(text, sourceName, problems);
+}
+
+/** `readNodes` without the short cut. */
+export function readAny(text: string, sourceName: string, problems: ProblemFields[]): Node[] {
   const syntax = parseSyntax(text, sourceName);
   const reader = new Reader(syntax, problems);
   return syntax.documents.map(({ contents }) => reader.read(contents)).filter((root) => !isNullNode(root));
@@ -52,6 +59,7 @@ class Reader {
   ) {}
 
   read(parsed: ParsedNode | null, keySource?: Source): Node {
+    const { isAlias, isScalar, isSeq } = yaml();
     const own = this.syntax.sourceAt(parsed?.range[0] ?? 0);
     const source = keySource && !(isScalar(parsed) && parsed.source) ? keySource : own;
     this.spend(source, this.path.length, isScalar(parsed) ? parsed.source.length : 0);
@@ -107,7 +115,7 @@ class Reader {
       const key = this.read(pair.key);
       if (key.kind !== "scalar") {
         this.report(key.source, `a key is a ${key.kind}`, "fill in any {{ template }} first, or quote it");
-      } else if (key.text === "<<" && isScalar(pair.key) && pair.key.type === "PLAIN") {
+      } else if (key.text === "<<" && yaml().isScalar(pair.key) && pair.key.type === "PLAIN") {
         const value = this.read(pair.value, key.source);
         for (const base of value.kind === "list" ? value.items : [value]) inherited.push(base);
       } else {

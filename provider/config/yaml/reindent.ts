@@ -1,6 +1,7 @@
 // Go lets the later lines of a [ ], a { } or a quoted string start in any column. The YAML standard, and so our
 // parser, wants them indented. Blanks at the start of such lines mean nothing, so adding some changes no value.
-import { CST, Lexer } from "yaml";
+import type { CST } from "yaml";
+import { yaml } from "./library";
 
 interface Lexeme {
   readonly type: CST.TokenType | null;
@@ -13,6 +14,7 @@ interface Lexeme {
 }
 
 function* lexemes(text: string): Generator<Lexeme> {
+  const { CST, Lexer } = yaml();
   let [end, level, isContent] = [0, 0, false];
   for (const source of new Lexer().lex(text)) {
     const type: Lexeme["type"] = isContent ? null : CST.tokenType(source);

@@ -1,6 +1,7 @@
-import { Composer, Lexer, LineCounter, Parser, type CST, type Document, type ErrorCode, type YAMLError } from "yaml";
+import type { CST, Document, ErrorCode, LineCounter, YAMLError } from "yaml";
 import { ConfigError, type ProblemFields, type Source } from "../problem";
 import { NO_BREAK_SPACE, type Advice } from "./advice";
+import { yaml } from "./library";
 import { LIMITS, TOO_DEEP, TOO_LARGE, TOO_MANY } from "./limits";
 import { reindent } from "./reindent";
 
@@ -73,6 +74,7 @@ function* tokens(
   lines: LineCounter,
   refuse: (offset: number, limit: string) => never,
 ): Generator<CST.Token> {
+  const { Lexer, Parser } = yaml();
   const parser = new Parser(lines.addNewLine);
   let lexemes = 0;
   lines.addNewLine(0);
@@ -110,6 +112,7 @@ export function parseSyntax(original: string, name: string): Syntax {
 }
 
 function compose(text: string, name: string): Syntax & { problems: ProblemFields[] } {
+  const { Composer, LineCounter } = yaml();
   const lines = new LineCounter();
   const sourceAt = (offset: number): Source => {
     const { line, col } = lines.linePos(offset);

@@ -1,5 +1,5 @@
-import { createRequire } from "node:module";
 import type * as Cel from "@marcbachmann/cel-js";
+import { onFirstUse } from "../../on-first-use";
 
 /** What is wrong with an expression. `offset` counts characters from 0. */
 export class CelMistake extends Error {
@@ -19,12 +19,12 @@ const STRING_OR_BARE_FRACTION = /("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|(?<![\w)\
 const MAX_LENGTH = 100_000;
 const LIMITS = { maxListElements: MAX_LENGTH, maxMapEntries: MAX_LENGTH };
 
+const library = onFirstUse<typeof Cel>("@marcbachmann/cel-js");
 let parser: Cel.Environment | undefined;
 
 export function parse(expression: string): Cel.ASTNode {
   if (expression.length > MAX_LENGTH) throw new CelMistake(`it has over ${MAX_LENGTH} characters`, "make it shorter");
-  // Validation is synchronous, and most configs hold no CEL: so the library is required on first use.
-  const cel = createRequire(__filename)("@marcbachmann/cel-js") as typeof Cel;
+  const cel = library();
   parser ??= new cel.Environment({ enableOptionalTypes: true, limits: LIMITS });
   try {
     // The library does not read `.5`, which CEL allows.
