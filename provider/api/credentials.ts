@@ -1,4 +1,4 @@
-import tls from "node:tls";
+import * as tls from "node:tls";
 import { ConfigError } from "../config/problem";
 import { issueCertificate, type KeyPair } from "../pki/certificates";
 import { tlsKey } from "../pki/keys";

@@ -1,7 +1,7 @@
 // Whom a connection may talk to.
 import { X509Certificate } from "node:crypto";
 import net from "node:net";
-import tls from "node:tls";
+import * as tls from "node:tls";
 import { ConfigError } from "../config/problem";
 import { spkiFingerprint } from "../pki/certificates";
 import { type Credentials, toSecureContext } from "./credentials";

@@ -3,6 +3,7 @@ import { isIP } from "node:net";
 import { fromBase64, toBase64 } from "../config/base64";
 import type { EncodedKeyPair } from "../config/secrets";
 import { formatKey, generateKey, type KeyType, keyTypeOf, parseKey, signingKey } from "./keys";
+import { loadX509 } from "./x509";
 
 /** A certificate and its private key, in PEM. The key has Talos's label: `tlsKey` gives the form that Node takes. */
 export interface KeyPair {
@@ -60,12 +61,6 @@ export function decodeKeyPair({ crt, key }: EncodedKeyPair): KeyPair {
 
 export function encodeKeyPair({ crt, key }: KeyPair): EncodedKeyPair {
   return { crt: toBase64(crt), key: toBase64(key) };
-}
-
-/** The X.509 library takes longer to load than a config takes to render, so it loads on first use. */
-export async function loadX509() {
-  await import("reflect-metadata");
-  return import("@peculiar/x509");
 }
 
 /** Without an `issuer`, the certificate is a CA that signs itself. */

@@ -3,7 +3,7 @@ import type { X509Certificate } from "node:crypto";
 import { once } from "node:events";
 import net from "node:net";
 import { setImmediate } from "node:timers/promises";
-import tls from "node:tls";
+import * as tls from "node:tls";
 import * as grpc from "@grpc/grpc-js";
 import { MAX_MESSAGE_BYTES } from "../api/channel";
 import { describeLapse, isIssuedBy } from "../api/trust";

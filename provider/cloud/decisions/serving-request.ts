@@ -1,5 +1,5 @@
 import { formatAddress } from "../../config/model/formats";
-import { loadX509 } from "../../pki";
+import { loadX509 } from "../../pki/x509";
 import { canonicalIp } from "./ip";
 
 /** What a PKCS #10 request asks to have certified. */
