@@ -16,10 +16,10 @@ function findOnPath(name) {
   return files.find((file) => fs.existsSync(file));
 }
 
-function isUsable(name) {
+function isUsable(name, command = name) {
   const { args, pattern } = PROGRAMS[name].version;
   const env = { ...process.env, PATH: toolsPath, PULUMI_SKIP_UPDATE_CHECK: "true" };
-  return pattern.test(spawnSync(name, args, { env, encoding: "utf8" }).stdout ?? "");
+  return pattern.test(spawnSync(command, args, { env, encoding: "utf8" }).stdout ?? "");
 }
 
 /** Installs conda-forge packages into a folder of their own, and returns the folder of their programs. */
@@ -38,8 +38,11 @@ export async function installPrograms(names) {
     console.log(`Installing ${name} into .tools`);
     const target = path.join(bin, name);
     fs.rmSync(target, { force: true });
-    if (findOnPath("micromamba")) {
-      const installed = path.join(installFromConda(name, [PROGRAMS[name].conda]), name);
+    const { command = name } = PROGRAMS[name];
+    if (isUsable(name, command)) {
+      fs.symlinkSync(findOnPath(command), target);
+    } else if (findOnPath("micromamba")) {
+      const installed = path.join(installFromConda(name, [PROGRAMS[name].conda]), command);
       fs.symlinkSync(path.relative(bin, installed), target);
     } else {
       await downloadRelease(PROGRAMS[name].release, target);

@@ -15,9 +15,22 @@ function kubernetesRelease(name) {
   return { url, checksums: `${url}.sha256` };
 }
 
+/** Any release of this major that matches `minor` will do. It is installed as `node-MAJOR`, beside the user's own. */
+function node(release, minor = /\d+/) {
+  const [major] = release.split(".");
+  const name = `node-v${release}-${system}-${os.arch()}`;
+  const folder = `https://nodejs.org/dist/v${release}`;
+  return {
+    command: "node",
+    version: { args: ["--version"], pattern: new RegExp(`^v${major}\\.(${minor.source})\\.`) },
+    conda: `nodejs=${major}`,
+    release: { url: `${folder}/${name}.tar.gz`, checksums: `${folder}/SHASUMS256.txt`, member: `${name}/bin/node` },
+  };
+}
+
 /**
  * The real programs of the tests. One on PATH is used if its `version` output matches. `release` is its makers'
- * download, with `member` for the program's place in an archive.
+ * download, with `member` for the program's place in an archive. `command` is its own name, where the key differs.
  */
 export const PROGRAMS = {
   pulumi: {
@@ -57,4 +70,7 @@ export const PROGRAMS = {
       member: `etcd-v${ETCD}-${system}-${arch}/etcd`,
     },
   },
+  "node-20": node("20.20.2", /19|[2-9]\d/),
+  "node-22": node("22.22.3"),
+  "node-26": node("26.10.0"),
 };

@@ -9,6 +9,14 @@ const talos = require("pulumi-talos-fleet");
 const settings = require("./settings.json");
 `;
 
+/** The checkout's packages, unless the test is being repeated with another release of Pulumi's SDK. */
+function linkPackages(modules) {
+  if (process.env.TALOS_FLEET_MODULES) return fs.symlinkSync(process.env.TALOS_FLEET_MODULES, modules);
+  fs.mkdirSync(modules);
+  fs.symlinkSync(path.resolve("."), path.join(modules, "pulumi-talos-fleet"));
+  fs.symlinkSync(path.resolve("node_modules/@pulumi"), path.join(modules, "@pulumi"));
+}
+
 /** A stack of the real `pulumi`, on a backend of its own. */
 export class Stack {
   /** All that `pulumi` has printed, but for the commands that were asked to show secrets. */
@@ -21,9 +29,7 @@ export class Stack {
       "package.json": "{}",
       "index.js": PREAMBLE + program,
     });
-    fs.mkdirSync(path.join(folder, "node_modules"));
-    fs.symlinkSync(path.resolve("."), path.join(folder, "node_modules/pulumi-talos-fleet"));
-    fs.symlinkSync(path.resolve("node_modules/@pulumi"), path.join(folder, "node_modules/@pulumi"));
+    linkPackages(path.join(folder, "node_modules"));
     return (await Stack.in(folder, options)).set(settings);
   }
 
