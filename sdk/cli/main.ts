@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { readFileSync } from "node:fs";
 import { Command, CommanderError } from "commander";
+import { withoutPasswords } from "../../provider/config/redact/url-secrets";
 import { UnreadableFileError } from "../files/read";
 import { registerController } from "./controller";
 import { registerDiff } from "./diff";
@@ -37,7 +38,7 @@ async function main(): Promise<void> {
 function report(error: unknown): number {
   // The argument parser has printed its own message, or the help that was asked for.
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.fine : EXIT.usage;
-  console.error(`error: ${error instanceof Error ? error.message : String(error)}`);
+  console.error(`error: ${withoutPasswords(error instanceof Error ? error.message : String(error))}`);
   return error instanceof UsageError || error instanceof UnreadableFileError ? EXIT.usage : EXIT.failed;
 }
 

@@ -1,5 +1,6 @@
 import { printable } from "../../provider/config/diff";
 import { ConfigError } from "../../provider/config/problem";
+import { Secrecy } from "../../provider/config/redact";
 import { UnreadableFileError } from "../files/read";
 import { EXIT } from "./exit";
 
@@ -19,8 +20,9 @@ export async function reporting(
     return await run();
   } catch (error) {
     if (!(error instanceof ConfigError)) throw error;
-    if (json) printJson({ errors: error.problems });
-    else for (const problem of error.problems) console.error(printable(`error: ${String(problem)}`));
+    const errors = error.problems.map((problem) => Secrecy.of().scrubProblem(problem));
+    if (json) printJson({ errors });
+    else for (const problem of errors) console.error(printable(`error: ${String(problem)}`));
     return error instanceof UnreadableFileError ? EXIT.usage : invalid;
   }
 }

@@ -22,6 +22,7 @@ const cwd = scratch({
     kubernetesVersion: "1.34.1",
     nodes: { a: { type: "controlplane", hostname: "a" }, b: { type: "controlplane", hostname: "b" } },
   }),
+  "bad-url.yaml": JSON.stringify({ nodes: { a: { registryMirrors: { a: { endpoints: ["htp://me:hunter2@a"] } } } } }),
   "broken.yaml": "machine:\n  instal: {}\n",
   "all.yaml": "machine:\n  install:\n    disk: /dev/vda\n  sysctls:\n    vm.swappiness: 10\n",
   "node.yaml": `machine:\n  install:\n    disk: /dev/nvme0n1\n  token: ${OTHER_TOKEN}\n`,
@@ -109,6 +110,11 @@ describe.concurrent("diff", () => {
     ]);
   });
 });
+
+test.concurrent.each(["render bad-url.yaml --out none", "explain bad-url.yaml machine --node a --json"])(
+  "%s quotes a URL without its password",
+  async (line) => expect((await cli(line)).output).toContain("htp://me:[secret]@a"),
+);
 
 test.concurrent.each([
   ["validate absent.yaml good.yaml", "absent.yaml: cannot be read"],

@@ -6,6 +6,7 @@ import { SECRET } from "./mask";
 import { maskDocument, type MaskListener, withTalosSecrets } from "./masker";
 import { digest, findNeedles, type Needle, replaceSpans, SHORTEST_NEEDLE, squeeze, storable } from "./needles";
 import type { Place } from "./place";
+import { withoutPasswords } from "./url-secrets";
 import { canonicalText } from "./view-text";
 
 /** Part of the stored format. */
@@ -79,7 +80,7 @@ export class Secrecy {
   /** A message, a warning or an error without the secrets that it quotes. */
   scrub(text: string): string {
     const { needles, short } = (this.quotes ??= quotesOf(this.marks));
-    const scrubbed = replaceSpans(text, findNeedles(text, needles), () => SECRET);
+    const scrubbed = withoutPasswords(replaceSpans(text, findNeedles(text, needles), () => SECRET));
     return scrubbed.replace(/(?<=")[^"]{1,5}(?=")/g, (quoted) => (short.has(quoted) ? SECRET : quoted));
   }
 

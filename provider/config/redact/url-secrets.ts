@@ -1,4 +1,5 @@
-import type { Span } from "./needles";
+import { SECRET } from "./mask";
+import { replaceSpans, type Span } from "./needles";
 
 const URL_PASSWORD = /(\b[a-z][a-z0-9+.-]{0,20}:\/\/[^\s/:@]*:)([^\s/]+)@/gi;
 
@@ -10,6 +11,8 @@ export function passwordSpans(text: string): Span[] {
     end: index + whole.length - 1,
   }));
 }
+
+export const withoutPasswords = (text: string): string => replaceSpans(text, passwordSpans(text), () => SECRET);
 
 /** The values of one query parameter. */
 export function parameterSpans(url: string, parameter: string): Span[] {
