@@ -1,17 +1,12 @@
 import { formatPath, type Path, type ProblemFields, type Source } from "../config/problem";
 import { conform, flag, listOf, mapOf, object, oneOf, suggestKey, text, textThat } from "../config/recipes/shape";
 import { hasUnknown, isUnknown } from "../config/unknown";
+import { isLabelValue, isQualifiedName } from "../config/validate/components";
 import { messageOf } from "../kubernetes/error";
 import { UNINITIALIZED_TAINT } from "../kubernetes/objects";
 import { METADATA_KEYS, metadataField, TEMPLATE_FIELDS } from "./decisions/machine";
 import { checkValues, OPERATORS, type SelectorExpression } from "./decisions/selector";
-import {
-  checkValue,
-  isLabelValue,
-  TEMPLATE_SECTIONS,
-  type TemplateSection,
-  type Transformation,
-} from "./decisions/transform";
+import { checkValue, TEMPLATE_SECTIONS, type TemplateSection, type Transformation } from "./decisions/transform";
 import { compileTemplate, UnsupportedTemplateError } from "./template";
 
 /** The upstream controller manager's `ccm-config.yaml`. */
@@ -108,12 +103,6 @@ function checkEntry(section: TemplateSection, key: string, template: string): vo
   if (section === "taints" && MANAGED_TAINTS.includes(key)) throw new Error("Kubernetes itself manages this taint");
   if (template.includes("{{")) compileTemplate(template, TEMPLATE_FIELDS);
   else checkValue(section, key, template);
-}
-
-function isQualifiedName(key: string): boolean {
-  const [, prefix = "a", name] = /^(?:([^/]*)\/)?([^/]+)$/.exec(key) ?? [];
-  const isDomain = prefix.length <= 253 && prefix.split(".").every((part) => /^[a-z\d]([a-z\d-]*[a-z\d])?$/.test(part));
-  return name !== undefined && isDomain && isLabelValue(name);
 }
 
 function expressionsOf(rule: Transformation): [Path, SelectorExpression][] {

@@ -1,4 +1,5 @@
 import type { PlatformMetadata, SystemInformation } from "../../api";
+import { isLabelValue } from "../../config/validate/components";
 import { formatPath, type Path } from "../../config/problem";
 import { messageOf } from "../../kubernetes/error";
 import type { Taint } from "../../kubernetes/objects";
@@ -60,10 +61,6 @@ export function transform(
 export function checkValue(section: TemplateSection, key: string, value: string): void {
   if (section === "labels") checkLabelValue(value);
   if (section === "taints") toTaint(key, value);
-}
-
-export function isLabelValue(text: string): boolean {
-  return text.length <= 63 && /^([A-Za-z\d]([\w.-]*[A-Za-z\d])?)?$/.test(text);
 }
 
 function untransformed(metadata: PlatformMetadata): Transformed {

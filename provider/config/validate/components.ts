@@ -48,7 +48,7 @@ export function isQualifiedName(text: string): boolean {
   return LABEL_WORD.test(text.slice(slash + 1)) && (slash < 0 || isSubdomain(text.slice(0, slash)));
 }
 
-const isLabelValue = (text: string) => text === "" || LABEL_WORD.test(text);
+export const isLabelValue = (text: string) => text === "" || LABEL_WORD.test(text);
 
 function isTaint(text: string): boolean {
   const colon = text.indexOf(":");
