@@ -3,7 +3,7 @@
 import net from "node:net";
 import tls from "node:tls";
 import * as grpc from "@grpc/grpc-js";
-import { type Address, formatAddress, isLoopback } from "./address";
+import { type Address, formatAddress, isLoopback } from "../config/api-address";
 import type { Failure } from "./error";
 import type { Trust } from "./trust";
 

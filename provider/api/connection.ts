@@ -1,5 +1,5 @@
 import * as grpc from "@grpc/grpc-js";
-import { formatAddress, parseAddress, TALOS_API_PORT } from "./address";
+import { formatAddress, parseAddress, TALOS_API_PORT } from "../config/api-address";
 import type { Channel } from "./channel";
 import { Dialler } from "./dialler";
 import { explainStatus, type Failure, TalosError, type Target } from "./error";

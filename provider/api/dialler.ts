@@ -1,4 +1,4 @@
-import type { Address } from "./address";
+import type { Address } from "../config/api-address";
 import { Channel } from "./channel";
 import type { Trust } from "./trust";
 

@@ -1,4 +1,4 @@
-export { type Address, formatAddress, isLoopback, parseAddress, TALOS_API_PORT } from "./address";
+export { type Address, formatAddress, isLoopback, parseAddress, TALOS_API_PORT } from "../config/api-address";
 export { TalosClient } from "./client";
 export type { CallOptions } from "./connection";
 export { type Credentials, issueCredentials } from "./credentials";

@@ -89,7 +89,7 @@ export function mutualTrust(credentials: Credentials): Trust {
   };
 }
 
-export function namesHost(certificate: X509Certificate, host: string): boolean {
+function namesHost(certificate: X509Certificate, host: string): boolean {
   if (net.isIP(host)) return certificate.checkIP(host.replace(/%.*/, "")) !== undefined;
   return certificate.checkHost(host.replace(/\.$/, ""), { subject: "never", partialWildcards: false }) !== undefined;
 }

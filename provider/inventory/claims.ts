@@ -1,13 +1,11 @@
+import { TALOS_API_PORT, tryParseAddress } from "../config/api-address";
 import { documentKind, isList, V1ALPHA1, valueAt, type Config } from "../config/document";
 import type { Path } from "../config/problem";
 import { canonicalAddress, withoutPrefix } from "../config/recipes/addresses";
 import { isUnknown } from "../config/unknown";
 import type { Findings } from "./findings";
-import { splitAddress } from "./shapes";
 import { HOSTNAME, INTERFACES } from "./shorthands";
 import { find, itemsOf, leaf, toTree, toValue, valueIn, type Tree } from "./tree";
-
-const TALOS_API_PORT = 50000;
 
 /** Loopback and link-local addresses, which every machine has for itself. */
 const LOCAL = /^(127\.|169\.254\.|::1$|fe[89ab].:)/;
@@ -52,8 +50,8 @@ export class Claims {
 
   /** The address at which the node's Talos API is dialled. */
   api(node: string, address: string, at: Path): void {
-    const { host, port = TALOS_API_PORT } = splitAddress(address) ?? { host: address };
-    const name = canonicalAddress(host) ?? host.toLowerCase();
+    const { host, port } = tryParseAddress(address) ?? { host: address, port: TALOS_API_PORT };
+    const name = canonicalAddress(host) ?? host;
     this.claim(node, `the address ${name}${port === TALOS_API_PORT ? "" : ` with port ${port}`}`, at);
   }
 

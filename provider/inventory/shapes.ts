@@ -1,4 +1,5 @@
-import { canonicalAddress, httpUrlShape, prefixShape } from "../config/recipes/addresses";
+import { tryParseAddress } from "../config/api-address";
+import { httpUrlShape, prefixShape } from "../config/recipes/addresses";
 import { RECIPE_NAMES, RECIPES } from "../config/recipes/catalogue";
 import {
   anything,
@@ -40,17 +41,9 @@ export const layerFields: Record<keyof Layer, Shape> = {
   kubernetesVersion: version("The Kubernetes version on these machines."),
   schematic: schematicShape,
 };
-export const layerShape = object(layerFields);
+const layerShape = object(layerFields);
 
-/** The host of `host` or `host:port`, or `undefined` if it is neither. */
-export function splitAddress(address: string): { host: string; port?: number } | undefined {
-  if (canonicalAddress(address)) return { host: address };
-  const [, bracketed, name, port] = /^(?:\[([^\]]+)\]|([\w.-]+))(?::(\d{1,5}))?$/.exec(address) ?? [];
-  const host = bracketed && canonicalAddress(bracketed) ? bracketed : name;
-  if (!host || Number(port) === 0 || Number(port) > 65535) return undefined;
-  return { host, port: port ? Number(port) : undefined };
-}
-const dialled = textThat((address) => splitAddress(address) !== undefined, "a host or host:port");
+const dialled = textThat((address) => tryParseAddress(address) !== undefined, "a host or host:port");
 
 export const shorthandFields = {
   type: described("The node's role. Default: worker.", oneOf("controlplane", "worker", "init")),

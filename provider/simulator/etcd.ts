@@ -12,7 +12,7 @@ export interface Member {
   learner: boolean;
 }
 
-export const UNHEALTHY_CLUSTER = "etcdserver: unhealthy cluster";
+const UNHEALTHY_CLUSTER = "etcdserver: unhealthy cluster";
 export const NO_LEADER = "etcdserver: no leader";
 
 /** Whether the member's process runs on its data, and its peers reach it. */

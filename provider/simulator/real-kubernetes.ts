@@ -1,4 +1,4 @@
-import { isLoopback } from "../api/address";
+import { isLoopback } from "../config/api-address";
 import { drain } from "../kubernetes/drain";
 import { syncManifests } from "../kubernetes/manifests";
 import { uncordon } from "../kubernetes/nodes";

@@ -1,4 +1,4 @@
-import { parseAddress } from "../../provider/api/address";
+import { parseAddress } from "../../provider/config/api-address";
 import { isMapping } from "../../provider/config/document";
 import { parseDuration } from "../../provider/config/model/formats/duration";
 import { ConfigError, type ProblemFields } from "../../provider/config/problem";

@@ -382,6 +382,7 @@ describe("refusals", () => {
       },
       /node "a" has the address 192.0.2.5 too/,
     ],
+    ["an address that a resolver would complete", { nodes: { a: { node: "10.1" } } }, /is not a host or host:port/],
     [
       "one API twice",
       { nodes: { a: { node: "192.0.2.5" }, b: { node: "192.0.2.5:50000" } } },

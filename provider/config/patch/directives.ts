@@ -2,7 +2,7 @@ import { formatPath, type Path, type ProblemFields } from "../problem";
 import { textAt, type ListNode, type MapNode, type Node } from "../yaml/node";
 import type { Deletion } from "./step";
 
-export const DIRECTIVE = "$patch";
+const DIRECTIVE = "$patch";
 
 export const directiveOf = (node: Node): string | undefined => textAt(node, DIRECTIVE);
 

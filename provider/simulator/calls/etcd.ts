@@ -1,4 +1,4 @@
-import { formatAddress } from "../../api/address";
+import { formatAddress } from "../../config/api-address";
 import { type Etcd, isUp, type Member, NO_LEADER } from "../etcd";
 import type { Machine } from "../machine/machine";
 import { leaveEtcd } from "../machine/sequences";

@@ -1,6 +1,6 @@
 import net from "node:net";
 import ipaddr from "ipaddr.js";
-import { ConfigError } from "../config/problem";
+import { ConfigError } from "./problem";
 
 export const TALOS_API_PORT = 50000;
 
@@ -31,6 +31,16 @@ export function parseAddress(text: unknown, option = "node"): Address {
     throw refuse(`${quoted} has no valid port`, `give a port from 1 to 65535, or none for ${TALOS_API_PORT}`);
   }
   return { host: canonical, port: Number(port) };
+}
+
+/** `parseAddress`, for a caller with a message of its own. */
+export function tryParseAddress(text: string): Address | undefined {
+  try {
+    return parseAddress(text);
+  } catch (error) {
+    if (error instanceof ConfigError) return undefined;
+    throw error;
+  }
 }
 
 function split(text: string): [host: string, port?: string] {
