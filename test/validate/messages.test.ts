@@ -167,3 +167,15 @@ describeShared("Talos's own generated configs", () => {
     expect(errors.filter((error) => !error.includes("Kubernetes 1.28.0 is too"))).toEqual([]);
   });
 });
+
+test.each([
+  ["machine: {network: {interfaces: [{deviceSelector: {hardwareAddr: 'MAC'}}]}}"],
+  [
+    "machine: {network: {interfaces: [{interface: b, bond: {mode: 802.3ad, deviceSelectors: [{permanentAddr: 'MAC'}]}}]}}",
+  ],
+  [`{kind: LinkAlias, name: a, selector: {match: 'glob("MAC", mac(link.hardware_addr))'}}`],
+])("a MAC address in capitals gets a warning, even when strict, in %s", (change) => {
+  const count = (mac) =>
+    verdictOf("strict", change.replace("MAC", mac)).warnings.filter(({ fix }) => fix.includes("lower case")).length;
+  expect(["00:00:5E:00:53:01", "00:00:5E:*", "00:00:5e:00:53:01"].map(count)).toEqual([1, 1, 0]);
+});

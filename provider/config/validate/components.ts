@@ -120,3 +120,10 @@ export function requireIdentity(user: string, ...identity: Field[]): void {
       field.error(`${user} needs cluster.${field.key}`, "keep the value that the cluster's secrets hold");
   }
 }
+
+/** Talos compares a selector's text with the address in lower case, and says nothing when no link matches. */
+export function adviseOnMacCase(field: Field): void {
+  const addresses = field.text?.match(/(?<=^|["'*])[\da-f]{2}(?::(?:[\da-f]{2}|\*))+(?=$|["'*])/gi);
+  if (addresses?.some((address) => /[A-F]/.test(address)))
+    field.advise("a MAC address with capital letters matches no link", "write it in lower case");
+}

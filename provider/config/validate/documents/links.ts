@@ -1,3 +1,4 @@
+import { adviseOnMacCase } from "../components";
 import { checkExpression } from "../cel";
 import type { DocumentRule, DocumentRules } from "../context";
 import type { Field } from "../field";
@@ -33,6 +34,7 @@ export const LINK_RULES: DocumentRules = {
     const isPattern = (text: string) => /^(?:[^%]*|[^%]+%d)$/.test(text);
     if (context.since(13)) name.expect(isPattern, "a valid alias pattern", "end it with %d, as in net%d");
     checkExpression(alias.get("selector", "match"), "link", context, "required");
+    adviseOnMacCase(alias.get("selector", "match"));
   },
 };
 

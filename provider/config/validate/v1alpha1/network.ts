@@ -1,4 +1,4 @@
-import { CONTROL_PLANES_ONLY } from "../components";
+import { adviseOnMacCase, CONTROL_PLANES_ONLY } from "../components";
 import type { Context } from "../context";
 import { excludeEachOther, type Field } from "../field";
 import { checkSubnetFilters, checkWireguardKey, hasPort, isCidr, isIp, isPrefix } from "../syntax";
@@ -63,6 +63,9 @@ function checkDevice(device: Field, members: Map<string, Field>): void {
   }
   if (selector.present && selector.entries.every((entry) => (entry.key === "physical" ? entry.absent : entry.empty))) {
     selector.error("is empty", "select by hardwareAddr, permanentAddr, busPath, pciID, driver or physical");
+  }
+  for (const each of [selector, ...device.get("bond", "deviceSelectors").items]) {
+    for (const key of ["hardwareAddr", "permanentAddr"]) adviseOnMacCase(each.get(key));
   }
 
   const membership = name.text === undefined ? undefined : members.get(name.text);
