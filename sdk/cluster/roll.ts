@@ -1,6 +1,6 @@
 // The order in which a Cluster's machines change. Each waits for the ones that it depends on, and each holds its own
 // update until it is healthy, so the first failure stops all that come after.
-import type * as pulumi from "@pulumi/pulumi";
+import * as pulumi from "@pulumi/pulumi";
 import { isUnknown } from "../../provider/config/unknown";
 import { type Peer, usesKubernetes } from "../../provider/lifecycle/access";
 import { MACHINE, machineOf } from "../declare/machine";
@@ -38,14 +38,14 @@ export class Roll {
     );
   }
 
-  /** In batches. In the run that starts the cluster there is nothing to disturb, so all go at once. */
+  /** In batches. A preview disturbs nothing, and nor does the run that starts the cluster, so there all go at once. */
   addWorkers(names: readonly string[], after: TalosResource): TalosResource[] {
     const starting = propertyOf<string>(after, "bootstrappedAt").then(
       (time) => time !== undefined && time >= PROGRAM_START && time <= new Date().toISOString(),
     );
     return names.map((name, index) =>
       this.add(name, async ({ workerBatchSize: size }) => {
-        if (isUnknown(size) || (await starting)) return [after];
+        if (pulumi.runtime.isDryRun() || (await starting)) return [after];
         const batchStart = index - (index % size);
         return [after, ...this.named(names.slice(Math.max(batchStart - size, 0), batchStart))];
       }),

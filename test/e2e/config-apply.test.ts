@@ -195,5 +195,5 @@ test("a tried change is confirmed, and one that cuts the node off rolls itself b
   expect(await stack.set({ patches: link(9000) }).upFails()).toMatch(/was not confirmed.*rolls it back/);
   await simulator.waitFor({ type: "revert" });
   expect(node.config).toContain("mtu: 1400");
-  await stack.set({ patches: link(1400) }).previewsNoChange();
+  expect((await during(simulator, () => stack.set({ patches: link(1400) }).up())).events).toEqual([]);
 });
