@@ -42,7 +42,11 @@ export async function resolveArguments(args: unknown, inherited: Given["secrets"
 function bundleOf(text: unknown, talosVersion: unknown): SecretsBundle {
   if (isUnknown(text)) return unknownSecrets(tryParseVersion(talosVersion) ?? NEWEST_TALOS);
   if (typeof text === "string") return parseBundle(text);
-  throw new ConfigError([{ path: "secrets", message: "must be a ClusterSecrets, or the text of one" }]);
+  const fix =
+    text === undefined
+      ? "under Pulumi's mocks, answer with mockTalosResource from pulumi-talos-fleet/testing"
+      : undefined;
+  throw new ConfigError([{ path: "secrets", message: "must be a ClusterSecrets, or the text of one", fix }]);
 }
 
 /** Builds on the arguments. No secret leaves in an error. */

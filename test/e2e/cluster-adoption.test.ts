@@ -96,7 +96,7 @@ test("a schematic's id is known at preview, it is registered once by up, and the
   const { posted, imageFactory } = await startFactory();
   const stack = await Stack.create(
     `const schematic = new talos.ImageSchematic("s", { osVersion: "v1.12.6", ...settings });
-     exports.installer = schematic.installerImage;`,
+     exports.installer = schematic.installerImage.apply((image) => (pulumi.log.info(image), image));`,
     { imageFactory },
   );
   expect(await stack.must(["up", "--yes"])).toContain(

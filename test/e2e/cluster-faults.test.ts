@@ -1,8 +1,9 @@
 // Each fault ends in success or in an error that names node and cause, and the next `up` converges.
 import { spawnSync } from "node:child_process";
+import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { formatSecrets, generateSecrets, parseSecrets, renderConfig } from "../../sdk/config";
-import { expectNoLeak, secretsIn } from "../support/e2e";
+import { expectNoLeak, secretsIn, talosctlFor } from "../support/e2e";
 import { Fleet, immediate, needsReboot, someSecrets } from "../support/cluster";
 
 const THREE = ["cp-1", "cp-2", "cp-3"];
@@ -104,6 +105,18 @@ describe("a roll", () => {
     await expectConverged(fleet, "content: cut");
   });
 
+  test("needs no stored certificate, and renews a talosconfig that has expired", async () => {
+    const fleet = await Fleet.running(["cp-1"], { certificateLifetime: "1s" });
+    const version = async () =>
+      talosctlFor((await fleet.stack.outputs()).talosconfig, fleet.machines["cp-1"].address)("version");
+    await sleep(1100);
+    await expect(version()).rejects.toThrow(/expired/);
+    await fleet.stack.refresh();
+    await fleet.up({ ...immediate("4"), certificateLifetime: "1h" });
+    expect(await version()).toContain("v1.12.6");
+    await expectConverged(fleet, '"4"');
+  });
+
   test("goes on after pulumi was killed in the middle of it", async () => {
     const fleet = await Fleet.running([...THREE, "w-1"]);
     const since = fleet.simulator.events.length;
@@ -118,8 +131,12 @@ describe("a roll", () => {
     await expectConverged(fleet, "content: killed");
   });
 
-  test("stops at a failed installer, and sees an upgrade that was made outside it", async () => {
+  test("refuses too far a jump, stops at a failed installer, and sees an upgrade that was made outside it", async () => {
     const fleet = await Fleet.running(THREE);
+    expect(await fleet.stack.set({ osVersion: "v1.10.0", talosVersion: "v1.10" }).previewFails()).toMatch(
+      /cannot downgrade from v1\.12\.6/,
+    );
+    fleet.stack.set({ talosVersion: "v1.12" });
     fleet.machines["cp-2"].inject({ failInstaller: true });
     const { output } = await fleet.upFails({ osVersion: "v1.12.7" });
     expect(output).toMatch(/cp-2 \(.*\).*(upgrade|installer).* failed/);

@@ -9,9 +9,9 @@ import { mustRun, scratch } from "../support/run";
 const ALL = ["cp-1", "cp-2", "cp-3", "w-1", "w-2"];
 
 describe.each([
-  { osVersion: "v1.12.6", next: "v1.13.0", call: "legacy", tooFar: "v1.10.0" },
-  { osVersion: "v1.14.0", next: "v1.14.1", call: "lifecycle", tooFar: undefined },
-])("a cluster on Talos $osVersion", ({ osVersion, next, call, tooFar }) => {
+  { osVersion: "v1.12.6", next: "v1.13.0", call: "legacy" },
+  { osVersion: "v1.14.0", next: "v1.14.1", call: "lifecycle" },
+])("a cluster on Talos $osVersion", ({ osVersion, next, call }) => {
   let fleet, outputs;
 
   async function kubectl(...args) {
@@ -50,19 +50,14 @@ describe.each([
     expect(names(({ type }) => type === "reboot" || type === "boot")).toEqual(ALL.flatMap((name) => [name, name]));
   });
 
-  test.runIf(tooFar)("refuses an unsupported jump at preview", async () => {
-    const { talosVersion } = fleet.stack.settings;
-    expect(await fleet.stack.set({ osVersion: tooFar, talosVersion: "v1.10" }).previewFails()).toMatch(
-      /cannot downgrade from v1\.12\.6/,
-    );
-    fleet.stack.set({ osVersion, talosVersion });
-  });
-
-  test("upgrades the OS one node at a time, with a drain and an uncordon", async () => {
+  test("upgrades the OS one node at a time, with a drain and an uncordon, after a failed installer too", async () => {
     await runPod("app", "w-1");
     expect(await fleet.stack.set({ osVersion: next }).preview()).toContain(
       `will be upgraded from Talos ${osVersion} to ${next}`,
     );
+    fleet.machines["cp-1"].inject({ failInstaller: true });
+    expect((await fleet.upFails()).output).toMatch(/cp-1 \(.*\): the (upgrade|installer) failed/);
+    fleet.machines["cp-1"].heal();
     const { names } = await fleet.up();
     expect(names((event) => event.type === "upgrade" && event.call === call)).toEqual(ALL);
     expect(Object.values(fleet.machines).map((machine) => machine.osVersion)).toEqual(ALL.map(() => next));

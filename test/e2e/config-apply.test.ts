@@ -64,6 +64,12 @@ describe("first contact", () => {
     await expectNoLeak(stack, [address]);
   });
 
+  test("a long wait says what it is waiting for, until Pulumi's customTimeouts end it", async () => {
+    const program = PROGRAM.replace('timeout: "30s", ...settings.apply }', '}, { customTimeouts: { create: "34s" } }');
+    const stack = await Stack.create(program, { existing, node: `127.0.0.1:${await freePort()}`, patches: [] });
+    expect(await stack.upFails()).toMatch(/^\s*3\ds waiting for cp .* to answer/m);
+  });
+
   test("create on a node that already has this config sends nothing", async () => {
     const { simulator, node } = await configured();
     const second = await Stack.create(PROGRAM, { existing, node: node.address, patches: [] });
