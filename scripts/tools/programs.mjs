@@ -62,7 +62,7 @@ export const PROGRAMS = {
     release: kubernetesRelease("kubectl"),
   },
   etcd: {
-    version: { args: ["--version"], pattern: /Version: 3\.([5-9]|\d\d)\./ },
+    version: { args: ["--version"], pattern: /Version: 3\.([4-9]|\d\d)\./ },
     conda: "etcd",
     release: {
       url: `${github("etcd-io/etcd", ETCD)}/etcd-v${ETCD}-${system}-${arch}.tar.gz`,
