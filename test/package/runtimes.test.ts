@@ -1,10 +1,13 @@
 // Repeats the end-to-end test, simulator and all, on other releases of Node and of Pulumi's SDK.
 import fs from "node:fs";
 import path from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { sdkFolder, SDKS } from "../../scripts/tools/packages.mjs";
 import { mustRun, scratch } from "../support/run";
 import { isolatedInstall, manifest } from "./support";
+
+// On Node 26, Pulumi 3.125 waits ten seconds for each Node.js helper that it starts, even for an empty program.
+vi.setConfig({ testTimeout: 1_800_000 });
 
 /** Each process that loaded our package notes its Node, and each SDK that it loaded. */
 const WITNESS = `
