@@ -1,6 +1,6 @@
 import { FIELD_MANAGER, type KubernetesClient } from "./client";
 import { hasStatus } from "./error";
-import { CONTROL_PLANE_ROLE, type Node, nodePath, NODES, readyCondition } from "./objects";
+import { CONTROL_PLANE_ROLE, type Node, nodePath, readyCondition } from "./objects";
 
 export interface NodeSummary {
   name: string;
