@@ -20,6 +20,8 @@ export interface Run<Transient> {
   /** Why the program could not work out the inputs. */
   readonly problem?: string;
   readonly transient: Transient;
+  /** More inputs, which hold no secret. These are stored. */
+  readonly inputs: object;
 }
 
 export interface Checked<Inputs> {

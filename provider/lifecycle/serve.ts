@@ -43,8 +43,9 @@ export function serve<Inputs, Outputs, Transient>(lifecycle: Lifecycle<Inputs, O
   }
 
   return {
-    async check(olds, news) {
-      const { preview, problem, transient } = JSON.parse(news.run as string) as Run<Transient>;
+    async check(olds, given) {
+      const { preview, problem, transient, inputs: others } = JSON.parse(given.run as string) as Run<Transient>;
+      const news = { ...others, ...given };
       if (problem !== undefined) return failure(problem);
       try {
         const checked = await lifecycle.check?.(

@@ -33,8 +33,8 @@ export class Cluster extends pulumi.ComponentResource {
     );
     const parts = new Parts(this, name, planning);
 
-    const configurations = new Map(nodes.map((node) => [node.name, parts.configuration(node.name)]));
-    const healthy = parts.rollOut(nodes, configurations);
+    const configurations = withoutStacks(() => new Map(nodes.map(({ name }) => [name, parts.configuration(name)])));
+    const healthy = withoutStacks(() => parts.rollOut(nodes, configurations));
 
     const client = { secrets, clusterName: args.clusterName, lifetime: args.certificateLifetime };
     const server = { clusterEndpoint: args.clusterEndpoint };
@@ -48,5 +48,16 @@ export class Cluster extends pulumi.ComponentResource {
       ]),
     );
     this.registerOutputs({});
+  }
+}
+
+/** Pulumi formats four stack traces for each property, to debug its own promises: a tenth of a large preview. */
+function withoutStacks<T>(declare: () => T): T {
+  const limit = Error.stackTraceLimit;
+  Error.stackTraceLimit = 0;
+  try {
+    return declare();
+  } finally {
+    Error.stackTraceLimit = limit;
   }
 }

@@ -17,7 +17,7 @@ import type { Shape } from "./resource";
 
 export const CONFIGURATION: Shape<MachineConfigurationInputs> = {
   kind: "MachineConfiguration",
-  inputs: { view: "plain", digest: "plain" },
+  inputs: {},
 };
 
 export interface Configuration extends MachineConfigurationInputs {

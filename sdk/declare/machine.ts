@@ -15,26 +15,16 @@ import type { Report } from "../../provider/lifecycle/lifecycle";
 export const MACHINE: Shape<MachineInputs> = {
   kind: "ConfigApply",
   inputs: {
-    name: "plain",
     node: "plain",
     endpoint: "plain",
     fingerprint: "plain",
     machineId: "plain",
-    controlPlane: "plain",
-    mode: "plain",
-    onReboot: "plain",
-    tryNetworkChanges: "plain",
-    onDestroy: "plain",
-    timeout: "plain",
-    tryTimeout: "plain",
     osVersion: "plain",
     installer: "plain",
-    view: "plain",
-    digest: "plain",
     access: "secret",
     cluster: "plain",
   },
-  outputs: { identity: "secret", runningVersion: "plain", pending: "plain" },
+  outputs: { identity: "unread", runningVersion: "plain", pending: "plain" },
 };
 
 export const DEFAULT_TIMEOUT = 600;

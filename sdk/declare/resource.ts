@@ -10,9 +10,13 @@ import { resolve } from "../inputs/resolve";
 /** A kind's properties, which Pulumi must know before their values. */
 export interface Shape<Inputs> {
   readonly kind: Kind;
-  /** Each input, and whether it is always a secret. */
+  /**
+   * The inputs that may hold a secret, and whether they always do. Any other input travels inside `run`, since
+   * each property costs Pulumi's SDK several stack traces.
+   */
   readonly inputs: { readonly [Key in keyof Inputs]?: "plain" | "secret" };
-  readonly outputs?: Readonly<Record<string, "plain" | "secret">>;
+  /** Those that the program reads, and those that must be stored as secrets. An `unread` one is only the latter. */
+  readonly outputs?: Readonly<Record<string, "plain" | "secret" | "unread">>;
 }
 
 export interface Prepared<Inputs, Transient = undefined> {
@@ -46,19 +50,20 @@ export class TalosResource extends pulumi.CustomResource {
   ) {
     const outcome: Promise<Outcome> = preparing.catch((error: unknown) => ({ problem: messageOf(error) }));
     const properties: Record<string, unknown> = { __provider: stub(shape.kind), report: undefined };
-    for (const key of Object.keys(shape.outputs ?? {})) properties[key] = undefined;
+    const outputs = Object.entries(shape.outputs ?? {});
+    for (const [key, marking] of outputs) if (marking !== "unread") properties[key] = undefined;
     for (const [key, marking] of Object.entries(shape.inputs)) {
       properties[key] = outcome.then(({ inputs = {}, secrecy }) => {
         const value = (inputs as Record<string, unknown>)[key];
-        if (value === undefined || MASKED.includes(key)) return value;
-        return marking === "secret" ? pulumi.secret(value) : conceal(value, secrecy);
+        return marking === "secret" && value !== undefined ? pulumi.secret(value) : conceal(value, secrecy);
       });
     }
-    properties.run = outcome.then(({ problem, transient }) => {
-      const run: Run<unknown> = { preview: pulumi.runtime.isDryRun(), problem, transient };
+    properties.run = outcome.then(({ problem, transient, inputs = {} }) => {
+      const others = Object.fromEntries(Object.entries(inputs).filter(([key]) => !(key in shape.inputs)));
+      const run: Run<unknown> = { preview: pulumi.runtime.isDryRun(), problem, transient, inputs: others };
       return pulumi.secret(JSON.stringify(run));
     });
-    const additionalSecretOutputs = Object.keys(shape.outputs ?? {}).filter((key) => shape.outputs?.[key] === "secret");
+    const additionalSecretOutputs = outputs.filter(([, marking]) => marking !== "plain").map(([key]) => key);
     const dependsOn = outcome.then(({ dependsOn = [] }) => [...new Set(dependsOn)]);
     super(
       `pulumi-nodejs:dynamic/talos:${shape.kind}`,
@@ -69,9 +74,6 @@ export class TalosResource extends pulumi.CustomResource {
     outcomes.set(this, outcome);
   }
 }
-
-/** The view is masked already, and the digest is keyed. */
-const MASKED = ["view", "digest"];
 
 /** The value, as a Pulumi secret if it holds one. */
 export function conceal<T>(value: T, secrecy: Secrecy | undefined): T | pulumi.Output<T> {
