@@ -23,7 +23,7 @@ const provider = { create: async () => ({ id: "id", outs: {} }), update: async (
 class Empty extends dynamic.Resource {}
 for (let index = 0; index < count; index++) new Empty(provider, "empty-" + index, { value });`;
 
-async function project(folder, program, settings) {
+async function project(folder, program, settings, more) {
   fs.mkdirSync(path.join(folder, "node_modules"), { recursive: true });
   fs.symlinkSync(root, path.join(folder, "node_modules/pulumi-talos-fleet"));
   fs.symlinkSync(path.join(root, "node_modules/@pulumi"), path.join(folder, "node_modules/@pulumi"));
@@ -31,7 +31,7 @@ async function project(folder, program, settings) {
   write("Pulumi.yaml", "name: bench\nruntime: { name: nodejs, options: { typescript: false } }\n");
   write("package.json", "{}");
   write("index.js", program);
-  const env = localBackend(folder);
+  const env = { ...localBackend(folder), ...more };
   const pulumi = (...args) => timed("pulumi", [...args, "--non-interactive"], { cwd: folder, env });
   const set = (value) => write("settings.json", JSON.stringify({ ...settings, value }));
   await pulumi("stack", "init", "bench");
@@ -41,11 +41,22 @@ async function project(folder, program, settings) {
   return { up: up.ms, pulumi, preview: () => pulumi("preview") };
 }
 
-export async function fleet(folder) {
+async function simulatedCluster(folder, env) {
   const simulator = await startSimulator({ nodes: NODES, osVersion: "v1.14" });
-  const cluster = await project(path.join(folder, "cluster"), CLUSTER, { addresses: simulator.addresses }).finally(() =>
+  const before = process.cpuUsage();
+  const cluster = await project(folder, CLUSTER, { addresses: simulator.addresses }, env).finally(() =>
     simulator.stop(),
   );
+  const { user, system } = process.cpuUsage(before);
+  return { ...cluster, simulatorMs: (user + system) / 1000 };
+}
+
+export async function fleet(folder) {
+  const cluster = await simulatedCluster(path.join(folder, "cluster"));
+  const unsaved = await simulatedCluster(path.join(folder, "unsaved"), {
+    PULUMI_EXPERIMENTAL: "true",
+    PULUMI_SKIP_CHECKPOINTS: "true",
+  });
   const state = JSON.parse((await cluster.pulumi("stack", "export")).stdout);
   const count = state.deployment.resources.filter(({ type }) => type.startsWith("pulumi-nodejs:dynamic")).length;
   const empty = await project(path.join(folder, "empty"), EMPTY, { count });
@@ -70,5 +81,12 @@ export async function fleet(folder) {
       holds: kilobytes <= 32,
     },
     { work: `First \`up\` of ${NODES} simulated nodes`, ...compare(cluster.up, empty.up), target: "", holds: true },
+    {
+      work: "The same, with the state written only at the end",
+      result: seconds(unsaved.up),
+      against: `The simulator's own CPU time: ${seconds(unsaved.simulatorMs)}`,
+      target: "",
+      holds: true,
+    },
   ];
 }

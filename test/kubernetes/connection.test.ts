@@ -3,7 +3,7 @@ import net from "node:net";
 import path from "node:path";
 import { inspect } from "node:util";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { apiVersion, checkApiReady, connectKubernetes, retry } from "../../provider/kubernetes";
+import { checkApiReady, connectKubernetes, retry } from "../../provider/kubernetes";
 import { mustRun, scratch } from "../support/run";
 
 const TOKEN = "very-secret-token";
@@ -23,7 +23,7 @@ async function silentServer() {
   return `https://127.0.0.1:${server.address().port}`;
 }
 
-async function failureOf(source, options = {}, call = apiVersion) {
+async function failureOf(source, options = {}, call = checkApiReady) {
   const attempt = async () => call(await connectKubernetes(source, options));
   const error = await attempt().catch((error) => error);
   expect(inspect(error, { depth: null, showHidden: true })).not.toContain(TOKEN);
