@@ -66,7 +66,6 @@ export class Roll {
       const { fingerprint, machineId } = node;
       const settings = {
         ...peerOf(node),
-        endpoint: node.endpoint,
         fingerprint,
         machineId,
         mode: "auto" as const,

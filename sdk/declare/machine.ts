@@ -57,7 +57,8 @@ export function readPolicy(args: Arguments, defaults: Pick<MachineInputs, "onReb
   };
 }
 
-type Settings = Pick<MachineInputs, "name" | "mode"> & ReturnType<typeof readWhere> & ReturnType<typeof readPolicy>;
+type Settings = Pick<MachineInputs, "name" | "mode" | keyof ReturnType<typeof readWhere>> &
+  ReturnType<typeof readPolicy>;
 
 /** Throws unless a machine can take this config, and be reached afterwards. */
 export function checkApplicable(configuration: Configuration, given: Given): void {

@@ -1,9 +1,9 @@
 import fs from "node:fs";
-import net from "node:net";
 import path from "node:path";
 import { afterAll, expect } from "vitest";
 import { parse, parseAllDocuments } from "yaml";
 import { startSimulator } from "../../provider/simulator";
+import { freePorts } from "../../provider/simulator/kubernetes/program";
 import { mustRun, scratch } from "./run";
 
 const simulators = [];
@@ -17,13 +17,7 @@ export async function simulate(options) {
 }
 
 /** A loopback port on which nothing listens. */
-export async function freePort() {
-  const server = net.createServer();
-  await new Promise((listening) => server.listen(0, "127.0.0.1", listening));
-  const { port } = server.address();
-  await new Promise((closed) => server.close(closed));
-  return port;
-}
+export const freePort = async () => (await freePorts([0]))[0];
 
 /** Real `talosctl`, with this talosconfig, aimed at one node. */
 export function talosctlFor(talosconfig, node) {
