@@ -3,19 +3,27 @@ import { defineConfig } from "eslint/config";
 import globals from "globals";
 import tseslint from "typescript-eslint";
 
-/** Each folder of provider/ and the folders it may import: imports point one way. */
-const layers = {
-  config: [],
-  pki: ["config"],
-  inventory: ["config"],
-  api: ["config", "pki"],
-  kubernetes: ["config", "pki"],
-  capi: ["config", "pki", "inventory"],
-  cloud: ["config", "pki", "api", "kubernetes"],
-  lifecycle: ["config", "pki", "inventory", "api", "kubernetes", "cloud", "capi"],
-  simulator: ["config", "pki", "api", "kubernetes"],
-};
-const pure = ["config", "inventory", "pki", "capi"];
+/** The folders of provider/, in rows. A folder imports only from rows above its own, and from those named beside it. */
+const rows = [
+  { folders: ["core"], pure: true },
+  { folders: ["config"], pure: true },
+  { folders: ["pki"], pure: true },
+  { folders: ["inventory"], pure: true },
+  { folders: ["capi"], pure: true },
+  { folders: ["plan"], pure: true },
+  { folders: ["clients"] },
+  { folders: ["operations"] },
+  { folders: ["controllers"] },
+  { folders: ["resources", "lifecycle"] },
+  { folders: ["simulator"] },
+  { folders: ["cli"] },
+];
+const layers = Object.fromEntries(
+  rows.flatMap(({ folders }, index) =>
+    folders.map((name) => [name, rows.slice(0, index).flatMap((row) => row.folders)]),
+  ),
+);
+const pure = rows.flatMap((row) => (row.pure ? row.folders : []));
 
 const noPulumi = { regex: "^@pulumi/", message: "Only sdk/ imports Pulumi." };
 const noEffects = {
@@ -59,11 +67,10 @@ export default defineConfig(
   },
   {
     files: ["sdk/**"],
-    ignores: ["sdk/cli/**"],
     rules: { "no-restricted-imports": ["error", { patterns: [noSimulator] }] },
   },
   {
-    files: ["sdk/cli/**", "sdk/config.ts", "sdk/files/**"],
+    files: ["sdk/config.ts"],
     rules: {
       "no-restricted-imports": ["error", { patterns: [{ ...noPulumi, message: "This runs without Pulumi." }] }],
     },

@@ -85,7 +85,7 @@ nodes:
 
 async function peakMemory(folder, out, ...flags) {
   const command = [
-    here("../dist/sdk/cli/main.js"),
+    here("../dist/provider/cli/main.js"),
     "render",
     "inventory.yaml",
     `--out=${out}`,

@@ -4,22 +4,22 @@ import { checkTarget } from "../provider/config/model";
 import type { RenderOptions } from "../provider/config/options";
 import { applyPatches } from "../provider/config/patch";
 import type { Patch } from "../provider/config/patch/input";
-import { ConfigError, type Problem } from "../provider/config/problem";
+import { ConfigError, type Problem } from "../provider/core/problem";
 import { render } from "../provider/config/render";
 import { type Mode, validate, type Verdict } from "../provider/config/validate";
-import { NEWEST_TALOS, parseVersion } from "../provider/config/version";
+import { NEWEST_TALOS, parseVersion } from "../provider/core/version";
 import { decodeText, emitConfig, type LoadedConfig, readConfig } from "../provider/config/yaml";
 
 export type { Cni, GenerateOptions, MachineType, RenderOptions } from "../provider/config/options";
 export type * from "../provider/config/model/documents";
 export type { ConfigPatch, NamedPatch, Operation, Patch, PatchFormat } from "../provider/config/patch/input";
-export { ConfigError, Problem, type Source } from "../provider/config/problem";
+export { ConfigError, Problem, type Source } from "../provider/core/problem";
 export { recipes, type RecipeOptions, type RecipePatch } from "../provider/config/recipes";
 export type { SecretsBundle } from "../provider/config/secrets";
 export type { Mode, Verdict } from "../provider/config/validate";
 export { generateSecrets } from "../provider/pki/generate-secrets";
 export { formatSecrets, parseSecrets } from "../provider/pki/secrets-file";
-export { patchFile } from "./files/patch-file";
+export { patchFile } from "../provider/clients/files/patch-file";
 
 export interface RenderedConfig {
   /** The machine config as YAML. It holds the cluster's secrets. */

@@ -10,14 +10,14 @@ export { Kubeconfig, type KubeconfigArgs } from "./resources/kubeconfig";
 export { MachineConfiguration, type MachineConfigurationArgs } from "./resources/machine-configuration";
 export { Talosconfig, type TalosconfigArgs, type TalosRole } from "./resources/talosconfig";
 
-export type { CloudConfig } from "../provider/cloud/cloud-config";
-export type { Transformation } from "../provider/cloud/decisions/transform";
+export type { CloudConfig } from "../provider/controllers/cloud-config";
+export type { Transformation } from "../provider/controllers/decisions/transform";
 export type { HealthLevel } from "../provider/lifecycle/access";
 export type { DeepInput, Duration, NodeAddress } from "./inputs/types";
 export { type PatchInput, recipes } from "./patches";
 
-export { patchFile } from "./files/patch-file";
-export { readInventory } from "./files/inventory";
-export { ConfigError } from "../provider/config/problem";
+export { patchFile } from "../provider/clients/files/patch-file";
+export { readInventory } from "../provider/clients/files/inventory";
+export { ConfigError } from "../provider/core/problem";
 export type * from "../provider/config/model/documents";
 export type { Inventory, InventoryNode, Layer, SchematicOptions } from "../provider/inventory";

@@ -1,7 +1,7 @@
 // The entry `pulumi-talos-fleet/testing`. Pulumi's mocks run no provider, so a unit test needs these answers.
 import * as pulumi from "@pulumi/pulumi";
-import { isMapping } from "../provider/config/document";
-import { UNKNOWN } from "../provider/config/unknown";
+import { isMapping } from "../provider/core/value";
+import { UNKNOWN } from "../provider/core/unknown";
 import { type Kind, provider } from "../provider/lifecycle";
 import type { Run } from "../provider/lifecycle/lifecycle";
 import type { MachineInputs } from "../provider/lifecycle/machine/state";

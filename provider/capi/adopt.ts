@@ -1,9 +1,9 @@
 // Reads the Secret CLUSTER-talos that the bootstrap provider has written.
 import { createHmac } from "node:crypto";
-import { getOwn, isMapping, type Mapping, type Value, valueAt } from "../config/document";
+import { getOwn, isMapping, type Mapping, type Value, valueAt } from "../core/value";
 import { parseBase64 } from "../config/model/formats";
-import { ConfigError } from "../config/problem";
-import { hasUnknown, UNKNOWN } from "../config/unknown";
+import { ConfigError } from "../core/problem";
+import { hasUnknown, UNKNOWN } from "../core/unknown";
 import { decodeText, emitYaml, readYaml } from "../config/yaml";
 import { formatSecrets, parseSecrets } from "../pki";
 

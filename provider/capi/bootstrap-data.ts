@@ -1,14 +1,15 @@
 // One owner's machine config, in the order in which the bootstrap provider builds it.
 import { isIPv6 } from "node:net";
-import { type Config, documentKind, findDocument, isList, V1ALPHA1, valueAt } from "../config/document";
+import { type Config, documentKind, findDocument, V1ALPHA1 } from "../config/document";
+import { isList, valueAt } from "../core/value";
 import { contractOf } from "../config/generate/contract";
 import { hostnamePatch } from "../config/generate/hostname";
 import type { RenderOptions } from "../config/options";
 import type { Patch } from "../config/patch/input";
-import type { Path } from "../config/problem";
+import type { Path } from "../core/problem";
 import type { SecretInput } from "../config/redact";
-import { isUnknown, UNKNOWN } from "../config/unknown";
-import { NEWEST_TALOS, tryParseVersion } from "../config/version";
+import { isUnknown, UNKNOWN } from "../core/unknown";
+import { NEWEST_TALOS, tryParseVersion } from "../core/version";
 import { isPlainObject } from "../config/yaml";
 import type { OwnerPlan } from "./plan";
 import type { ClusterApiCluster, TalosConfigSpec } from "./types";

@@ -1,6 +1,6 @@
-import { ConfigError, formatPath, type Path, type ProblemFields } from "../config/problem";
-import { conform, either, listOf, object, oneOf, text } from "../config/recipes/shape";
-import { isUnknown } from "../config/unknown";
+import { ConfigError, formatPath, type Path, type ProblemFields } from "../core/problem";
+import { conform, either, listOf, object, oneOf, text } from "../core/shape";
+import { isUnknown } from "../core/unknown";
 import type { MachineAddress } from "./types";
 
 const TYPES = ["InternalIP", "ExternalIP", "Hostname", "InternalDNS", "ExternalDNS"];

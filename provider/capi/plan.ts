@@ -1,20 +1,9 @@
 // Checks what a program says about a Cluster and the owners of its bootstrap data.
-import { isMapping } from "../config/document";
-import { ConfigError, formatPath, type Path, type ProblemFields } from "../config/problem";
-import {
-  anything,
-  conform,
-  flag,
-  integer,
-  listOf,
-  mapOf,
-  object,
-  oneOf,
-  text,
-  textThat,
-} from "../config/recipes/shape";
-import { isUnknown, UNKNOWN } from "../config/unknown";
-import { formatVersion, NEWEST_TALOS, tryParseVersion } from "../config/version";
+import { isMapping } from "../core/value";
+import { ConfigError, formatPath, type Path, type ProblemFields } from "../core/problem";
+import { anything, conform, flag, integer, listOf, mapOf, object, oneOf, text, textThat } from "../core/shape";
+import { isUnknown, UNKNOWN } from "../core/unknown";
+import { formatVersion, NEWEST_TALOS, tryParseVersion } from "../core/version";
 import { isPlainObject } from "../config/yaml";
 import { readSpec } from "./spec";
 import type { ClusterApiCluster, Machine, MachineGroup, TalosConfigSpec } from "./types";

@@ -1,9 +1,9 @@
 // From a TalosConfig in any of its forms to a checked spec.
-import { isMapping, type Value, valueAt } from "../config/document";
-import { ConfigError, formatPath, type Path, type ProblemFields } from "../config/problem";
-import { anything, conform, listOf, object, oneOf, type Shape } from "../config/recipes/shape";
-import { isUnknown, UNKNOWN } from "../config/unknown";
-import { tryParseVersion } from "../config/version";
+import { isMapping, type Value, valueAt } from "../core/value";
+import { ConfigError, formatPath, type Path, type ProblemFields } from "../core/problem";
+import { anything, conform, listOf, object, oneOf, type Shape } from "../core/shape";
+import { isUnknown, UNKNOWN } from "../core/unknown";
+import { tryParseVersion } from "../core/version";
 import { decodeText, nodeAt, readYaml, type YamlDocument } from "../config/yaml";
 import type { TalosConfigSpec } from "./types";
 

@@ -1,6 +1,6 @@
 import net from "node:net";
 import ipaddr from "ipaddr.js";
-import { ConfigError } from "./problem";
+import { ConfigError } from "../core/problem";
 
 export const TALOS_API_PORT = 50000;
 

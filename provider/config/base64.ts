@@ -1,4 +1,4 @@
-import { isUnknown } from "./unknown";
+import { isUnknown } from "../core/unknown";
 
 /** Base64 of the text's UTF-8 bytes. What is unknown stays as it is. */
 export function toBase64(text: string): string {

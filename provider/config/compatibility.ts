@@ -1,5 +1,5 @@
-import type { ProblemFields } from "./problem";
-import { formatVersion, type Version } from "./version";
+import type { ProblemFields } from "../core/problem";
+import { formatVersion, type Version } from "../core/version";
 
 /** Minor releases of Kubernetes 1.x, both ends included. */
 export interface KubernetesRange {

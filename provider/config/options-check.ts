@@ -1,13 +1,13 @@
 import { isIP } from "node:net";
-import { getOwn, isList, isMapping } from "./document";
+import { getOwn, isList, isMapping } from "../core/value";
 import { hostOf } from "./generate/v1alpha1";
-import { memoize } from "./memoize";
+import { memoize } from "../core/memoize";
 import type { GenerateOptions, RenderOptions } from "./options";
-import { formatPath, type Path, type ProblemFields } from "./problem";
+import { formatPath, type Path, type ProblemFields } from "../core/problem";
 import { bundleProblems } from "./secrets";
-import { nearest } from "./suggest";
-import { isUnknown } from "./unknown";
-import { tryParseVersion } from "./version";
+import { nearest } from "../core/suggest";
+import { isUnknown } from "../core/unknown";
+import { tryParseVersion } from "../core/version";
 
 /** All that is wrong with a value that is set and known. */
 type Check = (value: unknown, path: Path) => ProblemFields[];

@@ -1,19 +1,8 @@
-import {
-  type Config,
-  documentId,
-  documentKind,
-  equalValues,
-  findDocument,
-  getOwn,
-  isList,
-  isMapping,
-  V1ALPHA1,
-  type Value,
-  valueAt,
-} from "./document";
-import { formatPath, type Path } from "./problem";
-import { hasUnknown } from "./unknown";
-import { atLeast, type Version } from "./version";
+import { type Config, documentId, documentKind, findDocument, V1ALPHA1 } from "./document";
+import { equalValues, getOwn, isList, isMapping, type Value, valueAt } from "../core/value";
+import { formatPath, type Path } from "../core/problem";
+import { hasUnknown } from "../core/unknown";
+import { atLeast, type Version } from "../core/version";
 
 /** Changed paths, such as `machine.files`. Outside v1alpha1 the document leads: `EnvironmentConfig variables`. */
 export interface RebootForecast {

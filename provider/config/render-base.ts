@@ -1,13 +1,14 @@
-import { type Config, isList, type Target } from "./document";
+import type { Config, Target } from "./document";
+import { isList } from "../core/value";
 import { generate } from "./generate";
 import { type GivenSettings, stockInstaller } from "./generate/settings";
 import type { RenderOptions } from "./options";
 import { GENERATE_OPTIONS } from "./options-check";
-import { ConfigError, type ProblemFields } from "./problem";
+import { ConfigError, type ProblemFields } from "../core/problem";
 import { copyBundle } from "./secrets";
-import { isUnknown, UNKNOWN } from "./unknown";
+import { isUnknown, UNKNOWN } from "../core/unknown";
 import type { Locate } from "./validate";
-import type { Version } from "./version";
+import type { Version } from "../core/version";
 import { decodeText, readConfig, toDocument } from "./yaml";
 import { v1alpha1First } from "./yaml/load";
 

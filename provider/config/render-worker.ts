@@ -1,6 +1,7 @@
-import { type Config, findDocument, V1ALPHA1, valueAt } from "./document";
-import { formatPath, type Path, type ProblemFields } from "./problem";
-import { isUnknown } from "./unknown";
+import { type Config, findDocument, V1ALPHA1 } from "./document";
+import { valueAt } from "../core/value";
+import { formatPath, type Path, type ProblemFields } from "../core/problem";
+import { isUnknown } from "../core/unknown";
 import type { Locate } from "./validate";
 
 const CA_KEYS: readonly (readonly [document: string, ...Path])[] = [

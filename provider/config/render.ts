@@ -4,14 +4,14 @@ import { hostnamePatch } from "./generate/hostname";
 import type { RenderOptions } from "./options";
 import { optionProblems } from "./options-check";
 import { applyPatches, type History, type NamedPatch, type Patch } from "./patch";
-import { ConfigError, Problem, type ProblemFields } from "./problem";
+import { ConfigError, Problem, type ProblemFields } from "../core/problem";
 import { applyWithRecipes, recipeIn } from "./recipes";
 import { type Base, baseOf } from "./render-base";
 import { caKeysOnWorker, roleOf } from "./render-worker";
 import { applyClassicPatches } from "./translate";
-import { isUnknown, UNKNOWN } from "./unknown";
+import { isUnknown, UNKNOWN } from "../core/unknown";
 import { type Locate, validate } from "./validate";
-import { atLeast, formatVersion, NEWEST_TALOS, tryParseVersion, type Version } from "./version";
+import { atLeast, formatVersion, NEWEST_TALOS, tryParseVersion, type Version } from "../core/version";
 import { emitConfig, isPlainObject } from "./yaml";
 
 export interface Rendered {

@@ -1,8 +1,8 @@
-import { isMapping, type Mapping } from "./document";
+import { isMapping, type Mapping } from "../core/value";
 import { contractOf } from "./generate/contract";
-import { formatPath, type Path, type ProblemFields } from "./problem";
-import { isUnknown, UNKNOWN } from "./unknown";
-import type { Version } from "./version";
+import { formatPath, type Path, type ProblemFields } from "../core/problem";
+import { isUnknown, UNKNOWN } from "../core/unknown";
+import type { Version } from "../core/version";
 
 /** A certificate and its private key, each as base64 of PEM. */
 export interface EncodedKeyPair {

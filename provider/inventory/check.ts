@@ -1,9 +1,9 @@
-import { isMapping, type Mapping } from "../config/document";
+import { isMapping, type Mapping } from "../core/value";
 import type { MachineType } from "../config/options";
 import { optionProblems } from "../config/options-check";
-import { ConfigError, type Path } from "../config/problem";
-import { anything, conform, object, type Reader, type Shape } from "../config/recipes/shape";
-import { isUnknown, UNKNOWN } from "../config/unknown";
+import { ConfigError, type Path } from "../core/problem";
+import { anything, conform, object, type Reader, type Shape } from "../core/shape";
+import { isUnknown, UNKNOWN } from "../core/unknown";
 import { isPlainObject } from "../config/yaml";
 import { Findings } from "./findings";
 import { inventoryFields, layerFields, REQUIRED_KEYS, shorthandFields } from "./shapes";

@@ -1,8 +1,9 @@
 import { TALOS_API_PORT, tryParseAddress } from "../config/api-address";
-import { documentKind, isList, V1ALPHA1, valueAt, type Config } from "../config/document";
-import type { Path } from "../config/problem";
+import { documentKind, V1ALPHA1, type Config } from "../config/document";
+import { isList, valueAt } from "../core/value";
+import type { Path } from "../core/problem";
 import { canonicalAddress, withoutPrefix } from "../config/recipes/addresses";
-import { isUnknown } from "../config/unknown";
+import { isUnknown } from "../core/unknown";
 import type { Findings } from "./findings";
 import { HOSTNAME, INTERFACES } from "./shorthands";
 import { find, itemsOf, leaf, toTree, toValue, valueIn, type Tree } from "./tree";

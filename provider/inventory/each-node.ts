@@ -1,5 +1,5 @@
 import type { Config } from "../config/document";
-import type { Problem } from "../config/problem";
+import type { Problem } from "../core/problem";
 import { Claims } from "./claims";
 import { Findings } from "./findings";
 

@@ -1,4 +1,4 @@
-import { ConfigError, formatPath, Problem, type Path, type ProblemFields, type Source } from "../config/problem";
+import { ConfigError, formatPath, Problem, type Path, type ProblemFields, type Source } from "../core/problem";
 import type { Origin } from "./origin";
 
 const NAMED_NODES = 3;

@@ -1,10 +1,11 @@
-import type { Config, Document, Value } from "../config/document";
+import type { Config, Document } from "../config/document";
+import type { Value } from "../core/value";
 import type { History } from "../config/patch";
-import { ConfigError, Problem, type ProblemFields } from "../config/problem";
+import { ConfigError, Problem, type ProblemFields } from "../core/problem";
 import { render } from "../config/render";
 import { unknownSecrets, type SecretsBundle } from "../config/secrets";
-import { isUnknown, UNKNOWN } from "../config/unknown";
-import { parseVersion } from "../config/version";
+import { isUnknown, UNKNOWN } from "../core/unknown";
+import { parseVersion } from "../core/version";
 import { emitConfig, emitYaml } from "../config/yaml";
 import { renderEach } from "./each-node";
 import { conceal, mapText, referencesTo, soughtIn, unhide, type Sought } from "./references";

@@ -1,10 +1,10 @@
 import type { Patch } from "../config/patch/input";
-import type { Path } from "../config/problem";
+import type { Path } from "../core/problem";
 import { expandRecipe, RECIPE_NAMES } from "../config/recipes/catalogue";
 import type { RecipeName } from "../config/recipes/options";
 import { defined, type Expansion, type Machine, type RecipeContext } from "../config/recipes/recipe";
-import { isUnknown, UNKNOWN } from "../config/unknown";
-import { formatVersion } from "../config/version";
+import { isUnknown, UNKNOWN } from "../core/unknown";
+import { formatVersion } from "../core/version";
 import type { Findings } from "./findings";
 import { namePatch } from "./patches";
 import { linksOf } from "./shorthands";

@@ -1,6 +1,7 @@
-import { getOwn, isMapping, setOwn, V1ALPHA1, type Value } from "../config/document";
+import { V1ALPHA1 } from "../config/document";
+import { getOwn, isMapping, setOwn, type Value } from "../core/value";
 import { childType, documentType, type Type } from "../config/model";
-import type { Path, Source } from "../config/problem";
+import type { Path, Source } from "../core/problem";
 import { nearestSource, nodeAt, textAt, toData, type Node } from "../config/yaml";
 
 /** The file, or files, that an inventory was read from. Paths start at the inventory. */

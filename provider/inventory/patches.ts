@@ -1,7 +1,7 @@
-import { isList, isMapping, valueAt, type Value } from "../config/document";
+import { isList, isMapping, valueAt, type Value } from "../core/value";
 import type { MachineType } from "../config/options";
 import { ParsedPatch, type NamedPatch, type Patch } from "../config/patch";
-import type { Path, ProblemFields } from "../config/problem";
+import type { Path, ProblemFields } from "../core/problem";
 import { isRecipe } from "../config/recipes";
 import { isPlainObject, nodeFromObject, type Node } from "../config/yaml";
 import { checkOption } from "./check";

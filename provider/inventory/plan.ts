@@ -1,11 +1,11 @@
-import { isMapping, type Mapping } from "../config/document";
+import { isMapping, type Mapping } from "../core/value";
 import type { MachineType } from "../config/options";
-import type { Path } from "../config/problem";
+import type { Path } from "../core/problem";
 import { withoutPrefix } from "../config/recipes/addresses";
 import { defined, toList } from "../config/recipes/recipe";
-import { suggestKey } from "../config/recipes/shape";
-import { isUnknown, UNKNOWN } from "../config/unknown";
-import { tryParseVersion } from "../config/version";
+import { suggestKey } from "../core/shape";
+import { isUnknown, UNKNOWN } from "../core/unknown";
+import { tryParseVersion } from "../core/version";
 import { checkInventory, checkNodeName, checkOption, typeOf } from "./check";
 import { Claims } from "./claims";
 import { Findings } from "./findings";

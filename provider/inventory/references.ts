@@ -1,21 +1,12 @@
 import { fromBase64 } from "../config/base64";
-import {
-  documentId,
-  isList,
-  isMapping,
-  setOwn,
-  V1ALPHA1,
-  valueAt,
-  type Config,
-  type Mapping,
-  type Value,
-} from "../config/document";
+import { documentId, V1ALPHA1, type Config } from "../config/document";
+import { isList, isMapping, setOwn, valueAt, type Mapping, type Value } from "../core/value";
 import { sensitiveValues } from "../config/model";
-import { formatPath, type Path } from "../config/problem";
+import { formatPath, type Path } from "../core/problem";
 import { replaceSpans } from "../config/redact/needles";
 import { passwordSpans } from "../config/redact/url-secrets";
 import type { SecretsBundle } from "../config/secrets";
-import { UNKNOWN } from "../config/unknown";
+import { UNKNOWN } from "../core/unknown";
 
 /*
  * A reference stands where a secret would: ours, such as `<secret:certs.os.key>`, or Kapitan's, `?{gpg:path}`. While a

@@ -1,4 +1,4 @@
-import { ConfigError, formatPath, type ProblemFields } from "../config/problem";
+import { ConfigError, formatPath, type ProblemFields } from "../core/problem";
 import { httpUrlShape } from "../config/recipes/addresses";
 import { kernelArgumentsOf } from "../config/recipes/kernel-arguments";
 import {
@@ -14,9 +14,9 @@ import {
   textThat,
   type Reader,
   type Shape,
-} from "../config/recipes/shape";
-import { isUnknown } from "../config/unknown";
-import { tryParseVersion } from "../config/version";
+} from "../core/shape";
+import { isUnknown } from "../core/unknown";
+import { tryParseVersion } from "../core/version";
 import { DEFAULT_IMAGE_FACTORY, describeSchematic, PLATFORMS } from "./schematic";
 import { isSchematicText } from "./schematic-text";
 import type { Schematic, SchematicOptions } from "./types";

@@ -1,5 +1,6 @@
-import { isList, isMapping, type Value } from "../config/document";
-import { resolvePlain, resolveSwitch } from "../config/yaml/resolve";
+import { isList, isMapping, type Value } from "../core/value";
+import { resolvePlain } from "../config/yaml/resolve";
+import { resolveSwitch } from "../core/switch";
 
 /*
  * A schematic's id is the hash of what Go's YAML library writes for it, so every byte counts here. Our config writer

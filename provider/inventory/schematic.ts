@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
-import type { Mapping, Value } from "../config/document";
+import type { Mapping, Value } from "../core/value";
 import { kernelArgumentList } from "../config/recipes/kernel-arguments";
-import { hasUnknown, isUnknown, UNKNOWN } from "../config/unknown";
-import { atLeast, formatVersion, tryParseVersion } from "../config/version";
+import { hasUnknown, isUnknown, UNKNOWN } from "../core/unknown";
+import { atLeast, formatVersion, tryParseVersion } from "../core/version";
 import { schematicText } from "./schematic-text";
 import type { Schematic, SchematicOptions } from "./types";
 

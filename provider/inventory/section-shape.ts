@@ -1,7 +1,7 @@
 import { V1ALPHA1 } from "../config/document";
 import { typeAt, type Type } from "../config/model";
 import { kernelArgumentsShape } from "../config/recipes/kernel-arguments";
-import { anything, either, flag, listOf, mapOf, text, type Shape } from "../config/recipes/shape";
+import { anything, either, flag, listOf, mapOf, text, type Shape } from "../core/shape";
 import { KERNEL_ARGUMENTS, KEYED_LISTS, placeOf } from "./keyed";
 
 /** A layer's `machine` or `cluster`: the model's section, in which keyed lists may be maps. */

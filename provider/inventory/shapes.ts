@@ -14,7 +14,7 @@ import {
   textThat,
   type Fields,
   type Shape,
-} from "../config/recipes/shape";
+} from "../core/shape";
 import { schematicShape } from "./schematic-check";
 import { sectionShape } from "./section-shape";
 import type { Inventory, InventoryNode, Layer } from "./types";

@@ -1,7 +1,7 @@
-import { equalValues, isList, valueAt, type Value } from "../config/document";
-import type { Path } from "../config/problem";
+import { equalValues, isList, valueAt, type Value } from "../core/value";
+import type { Path } from "../core/problem";
 import { toList } from "../config/recipes/recipe";
-import { hasUnknown, isUnknown, UNKNOWN } from "../config/unknown";
+import { hasUnknown, isUnknown, UNKNOWN } from "../core/unknown";
 import type { Findings } from "./findings";
 import { find, itemsOf, leaf, merge, toTree, toValue, update, valueIn, type Tree } from "./tree";
 import type { InventoryNode } from "./types";

@@ -1,8 +1,8 @@
-import { equalValues, isList, isMapping, setOwn, type Value } from "../config/document";
-import type { Path } from "../config/problem";
+import { equalValues, isList, isMapping, setOwn, type Value } from "../core/value";
+import type { Path } from "../core/problem";
 import { kernelArgumentList } from "../config/recipes/kernel-arguments";
 import type { KernelArguments } from "../config/recipes/options";
-import { isUnknown } from "../config/unknown";
+import { isUnknown } from "../core/unknown";
 import { isPlainObject } from "../config/yaml";
 import { LIMITS } from "../config/yaml/limits";
 import { KERNEL_ARGUMENTS, KEYED_LISTS, placeOf } from "./keyed";

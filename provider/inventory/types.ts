@@ -1,6 +1,6 @@
 import type { MachineType, RenderOptions } from "../config/options";
 import type { ConfigPatch } from "../config/patch/input";
-import type { Problem } from "../config/problem";
+import type { Problem } from "../core/problem";
 import type { KernelArguments, RecipeOptions, RecipePatch } from "../config/recipes/options";
 import type { ClusterSettings, MachineSettings } from "./section-types";
 

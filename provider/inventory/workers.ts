@@ -1,5 +1,5 @@
 import { contractOf } from "../config/generate/contract";
-import type { Version } from "../config/version";
+import type { Version } from "../core/version";
 import { update, type Tree } from "./tree";
 
 const paths = (...dotted: string[]) => dotted.map((path) => path.split("."));

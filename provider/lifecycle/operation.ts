@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Credentials, issueCredentials, TalosClient, TalosError, type Target } from "../api";
+import { type Credentials, issueCredentials, TalosClient, TalosError, type Target } from "../clients/talos";
 import { printable } from "../config/diff";
 import type { Config } from "../config/document";
 import { Secrecy } from "../config/redact";
-import { isTransient, messageOf } from "../kubernetes/error";
+import { isTransient } from "../clients/kubernetes/error";
+import { messageOf } from "../core/problem";
 import { decodeKeyPair } from "../pki";
 import type { Access } from "./access";
 import { say } from "./say";

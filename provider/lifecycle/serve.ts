@@ -1,8 +1,7 @@
 // Fits a Lifecycle to the calls of Pulumi's dynamic provider.
 import { createHash, randomUUID } from "node:crypto";
-import { ConfigError } from "../config/problem";
-import { hasUnknown } from "../config/unknown";
-import { messageOf } from "../kubernetes/error";
+import { ConfigError, messageOf } from "../core/problem";
+import { hasUnknown } from "../core/unknown";
 import { type Lifecycle, PartialFailure, type Run } from "./lifecycle";
 
 type Properties = Record<string, unknown>;

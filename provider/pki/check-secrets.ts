@@ -1,6 +1,6 @@
 import { type KeyObject, X509Certificate } from "node:crypto";
 import { parseBase64 } from "../config/model/formats";
-import type { ProblemFields } from "../config/problem";
+import type { ProblemFields } from "../core/problem";
 import { BUNDLE_FIELDS, type EncodedKeyPair, fieldOf, type SecretsBundle } from "../config/secrets";
 import { keyTypeOf, parseKey } from "./keys";
 

@@ -2,7 +2,7 @@ import { randomBytes, randomInt } from "node:crypto";
 import { toBase64 } from "../config/base64";
 import { contractOf } from "../config/generate/contract";
 import { encryptionSecretField, type SecretsBundle } from "../config/secrets";
-import { parseVersion } from "../config/version";
+import { parseVersion } from "../core/version";
 import { type CertificateOptions, createCa, encodeKeyPair } from "./certificates";
 import { formatKey, generateKey } from "./keys";
 

@@ -1,5 +1,6 @@
-import { type Config, findDocument, isMapping, type Mapping, V1ALPHA1, valueAt } from "../config/document";
-import { ConfigError, type ProblemFields, type Source } from "../config/problem";
+import { type Config, findDocument, V1ALPHA1 } from "../config/document";
+import { isMapping, type Mapping, valueAt } from "../core/value";
+import { ConfigError, type ProblemFields, type Source } from "../core/problem";
 import { bundleProblems, copyBundle, type SecretsBundle } from "../config/secrets";
 import { decodeText, readYaml, type YamlDocument } from "../config/yaml";
 import { yaml } from "../config/yaml/library";

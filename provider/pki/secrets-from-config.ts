@@ -1,16 +1,8 @@
 import { toBase64 } from "../config/base64";
-import {
-  type Config,
-  findDocument,
-  isList,
-  isMapping,
-  type Mapping,
-  V1ALPHA1,
-  type Value,
-  valueAt,
-} from "../config/document";
+import { type Config, findDocument, V1ALPHA1 } from "../config/document";
+import { isList, isMapping, type Mapping, type Value, valueAt } from "../core/value";
 import { ENCRYPTION_KEY_NAMES } from "../config/generate/kubernetes-documents";
-import type { Path } from "../config/problem";
+import type { Path } from "../core/problem";
 
 /** What a control plane's config holds of a bundle, whether in v1alpha1 or in the documents of Talos 1.14. */
 export function secretsIn(config: Config): Mapping {

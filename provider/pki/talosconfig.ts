@@ -1,6 +1,6 @@
 import { fromBase64, toBase64 } from "../config/base64";
-import { ConfigError, formatPath, type ProblemFields } from "../config/problem";
-import { nearest } from "../config/suggest";
+import { ConfigError, formatPath, type ProblemFields } from "../core/problem";
+import { nearest } from "../core/suggest";
 import { emitYaml, type Node, nodeAt, readYaml, textAt } from "../config/yaml";
 import { keyPairProblems, NO_CERTIFICATE, tryCertificate } from "./check-secrets";
 

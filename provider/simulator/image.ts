@@ -1,4 +1,4 @@
-import { tryParseVersion, type Version } from "../config/version";
+import { tryParseVersion, type Version } from "../core/version";
 
 /** The build of Talos that a node runs. */
 export interface OsImage {

@@ -1,4 +1,4 @@
-export type { CallName } from "../api/wire";
+export type { CallName } from "../clients/talos/wire";
 export { SimulatedNode } from "./node";
 export type {
   Cut,

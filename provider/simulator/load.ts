@@ -1,4 +1,4 @@
-import { ConfigError } from "../config/problem";
+import { ConfigError } from "../core/problem";
 import { validate } from "../config/validate";
 import { loadConfig } from "../config/yaml";
 import type { Machine } from "./machine/machine";

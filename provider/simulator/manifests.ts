@@ -1,7 +1,7 @@
 // A small stand-in for Talos's bootstrap manifests: the same ids, and the workloads with the config's images.
 import { parseAllDocuments } from "yaml";
-import { isMapping } from "../config/document";
-import type { Manifest } from "../kubernetes/objects";
+import { isMapping } from "../core/value";
+import type { Manifest } from "../clients/kubernetes/objects";
 import type { KubernetesSettings } from "./settings";
 
 const namespace = "kube-system";

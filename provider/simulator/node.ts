@@ -1,7 +1,7 @@
-import type { MachineStatus } from "../api/resources";
-import type { CallName } from "../api/wire";
-import { ConfigError } from "../config/problem";
-import { parseVersion, type Version } from "../config/version";
+import type { MachineStatus } from "../clients/talos/resources";
+import type { CallName } from "../clients/talos/wire";
+import { ConfigError } from "../core/problem";
+import { parseVersion, type Version } from "../core/version";
 import { spkiFingerprint } from "../pki";
 import { takeEffect } from "./calls/apply";
 import { isUp } from "./etcd";

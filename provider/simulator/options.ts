@@ -1,5 +1,5 @@
-import type { AddressStatus, PlatformMetadata, SystemInformation } from "../api/resources";
-import type { CallName } from "../api/wire";
+import type { AddressStatus, PlatformMetadata, SystemInformation } from "../clients/talos/resources";
+import type { CallName } from "../clients/talos/wire";
 
 /** How long things take, in milliseconds. */
 export interface Delays {

@@ -1,8 +1,8 @@
 import { isLoopback } from "../config/api-address";
-import { drain } from "../kubernetes/drain";
-import { syncManifests } from "../kubernetes/manifests";
-import { uncordon } from "../kubernetes/nodes";
-import { pause } from "../kubernetes/wait";
+import { drain } from "../clients/kubernetes/drain";
+import { syncManifests } from "../clients/kubernetes/manifests";
+import { uncordon } from "../clients/kubernetes/nodes";
+import { pause } from "../clients/kubernetes/wait";
 import type { Cluster } from "./cluster";
 import { tagOf } from "./image";
 import type { KubeletReport, SimulatedKubernetes } from "./kubernetes";

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
-import type { ApplyMode } from "../api/types";
-import type { CallName } from "../api/wire";
-import { pause } from "../kubernetes/wait";
+import type { ApplyMode } from "../clients/talos/types";
+import type { CallName } from "../clients/talos/wire";
+import { pause } from "../clients/kubernetes/wait";
 
 export type RebootCause = "request" | "apply" | "install" | "upgrade" | "reset" | "failure";
 

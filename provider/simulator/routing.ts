@@ -1,7 +1,7 @@
 // The `node` and `nodes` headers. Forwarding happens inside the process: nothing is dialled.
 import type { Metadata } from "@grpc/grpc-js";
 import { formatAddress, parseAddress, TALOS_API_PORT } from "../config/api-address";
-import type { CallName } from "../api/wire";
+import type { CallName } from "../clients/talos/wire";
 import type { Machine } from "./machine/machine";
 import { Refusal } from "./refusal";
 

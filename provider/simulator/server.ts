@@ -1,7 +1,7 @@
 // From a gRPC call to the handlers of the nodes that it is for.
 import { once } from "node:events";
 import * as grpc from "@grpc/grpc-js";
-import { type CallName, type Messages, methodOf, type Routed } from "../api/wire";
+import { type CallName, type Messages, methodOf, type Routed } from "../clients/talos/wire";
 import { HANDLERS } from "./calls";
 import type { Caller, Handler } from "./calls/handler";
 import type { Peer } from "./listener";

@@ -1,9 +1,10 @@
 // What a simulated node acts on in its config, whether that has the v1alpha1 fields or the documents of Talos 1.14.
 import { fromBase64 } from "../config/base64";
 import { kubernetesRange } from "../config/compatibility";
-import { type Config, documentKind, findDocument, isList, isMapping, V1ALPHA1, valueAt } from "../config/document";
-import { parseDuration } from "../config/model/formats/duration";
-import { NEWEST_TALOS, type Version } from "../config/version";
+import { type Config, documentKind, findDocument, V1ALPHA1 } from "../config/document";
+import { isList, isMapping, valueAt } from "../core/value";
+import { parseDuration } from "../core/duration";
+import { NEWEST_TALOS, type Version } from "../core/version";
 import type { KeyPair } from "../pki";
 
 export const STATIC_PODS = ["kube-apiserver", "kube-controller-manager", "kube-scheduler"] as const;

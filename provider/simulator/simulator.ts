@@ -1,5 +1,5 @@
-import { ConfigError } from "../config/problem";
-import { formatVersion, NEWEST_TALOS } from "../config/version";
+import { ConfigError } from "../core/problem";
+import { formatVersion, NEWEST_TALOS } from "../core/version";
 import type { SimulatedKubernetes } from "./kubernetes";
 import { Listener } from "./listener";
 import { buildMachine, parseRelease, SimulatedNode, startMachine } from "./node";

@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout } from "node:timers/promises";
-import type { Version } from "../config/version";
+import type { Version } from "../core/version";
 import { createCa, type KeyPair } from "../pki";
 import { Cluster } from "./cluster";
 import type { Machine } from "./machine/machine";

@@ -1,5 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
-import { isUnknown } from "../../provider/config/unknown";
+import { isUnknown } from "../../provider/core/unknown";
 import type { listNodes } from "../../provider/inventory";
 import { CONFIGURATION } from "../declare/configuration";
 import { machineReport } from "../declare/machine";

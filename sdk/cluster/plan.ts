@@ -1,5 +1,5 @@
 // From a Cluster's arguments to every node's config and settings. One bad node stops all, before any is touched.
-import { ConfigError } from "../../provider/config/problem";
+import { ConfigError } from "../../provider/core/problem";
 import { INVENTORY_KEYS, type NodePlan, planNodes, renderEach } from "../../provider/inventory";
 import { type ClusterRun, HEALTH_LEVELS, type Peer } from "../../provider/lifecycle/access";
 import { accessFor, type Given } from "../declare/arguments";

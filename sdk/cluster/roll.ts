@@ -1,7 +1,7 @@
 // The order in which a Cluster's machines change. Each waits for the ones that it depends on, and each holds its own
 // update until it is healthy, so the first failure stops all that come after.
 import * as pulumi from "@pulumi/pulumi";
-import { isUnknown } from "../../provider/config/unknown";
+import { isUnknown } from "../../provider/core/unknown";
 import { type Peer, usesKubernetes } from "../../provider/lifecycle/access";
 import { MACHINE, machineOf } from "../declare/machine";
 import { propertyOf, TalosResource } from "../declare/resource";

@@ -1,6 +1,6 @@
 // The steps before and after a Cluster's roll.
 import type * as pulumi from "@pulumi/pulumi";
-import { hasUnknown, UNKNOWN } from "../../provider/config/unknown";
+import { hasUnknown, UNKNOWN } from "../../provider/core/unknown";
 import { imageOf, imagesOf, PROXY } from "../../provider/lifecycle/cluster/components";
 import type { ControlPlaneUpgradeInputs } from "../../provider/lifecycle/resources/control-plane-upgrade";
 import type { EtcdMembershipInputs, EtcdMembershipRun } from "../../provider/lifecycle/resources/etcd-membership";

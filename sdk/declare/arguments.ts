@@ -1,12 +1,13 @@
 // From a resource's arguments to plain values, with their secrets known.
 import * as pulumi from "@pulumi/pulumi";
-import { type Config, isMapping } from "../../provider/config/document";
-import { memoize } from "../../provider/config/memoize";
-import { ConfigError } from "../../provider/config/problem";
+import type { Config } from "../../provider/config/document";
+import { isMapping } from "../../provider/core/value";
+import { memoize } from "../../provider/core/memoize";
+import { ConfigError } from "../../provider/core/problem";
 import { hashKeyOf, Secrecy } from "../../provider/config/redact";
 import { type SecretsBundle, unknownSecrets } from "../../provider/config/secrets";
-import { isUnknown } from "../../provider/config/unknown";
-import { NEWEST_TALOS, tryParseVersion } from "../../provider/config/version";
+import { isUnknown } from "../../provider/core/unknown";
+import { NEWEST_TALOS, tryParseVersion } from "../../provider/core/version";
 import type { Access } from "../../provider/lifecycle/access";
 import { parseSecrets } from "../../provider/pki";
 import { resolve, type Resolved } from "../inputs/resolve";

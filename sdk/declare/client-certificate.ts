@@ -1,6 +1,6 @@
 // What Talosconfig and Kubeconfig share.
 import * as pulumi from "@pulumi/pulumi";
-import { hasUnknown, UNKNOWN } from "../../provider/config/unknown";
+import { hasUnknown, UNKNOWN } from "../../provider/core/unknown";
 import type { ClientCertificateInputs } from "../../provider/lifecycle/resources/client-certificate";
 import type { KeyPair } from "../../provider/pki";
 import { type Arguments, duration, pause } from "../inputs/arguments";

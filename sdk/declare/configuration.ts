@@ -1,13 +1,14 @@
 // Rendering a machine config for a MachineConfiguration.
-import { type Config, findDocument, valueAt } from "../../provider/config/document";
+import { type Config, findDocument } from "../../provider/config/document";
+import { valueAt } from "../../provider/core/value";
 import { stockInstaller } from "../../provider/config/generate/settings";
 import type { RenderOptions } from "../../provider/config/options";
-import { ConfigError, Problem } from "../../provider/config/problem";
+import { ConfigError, Problem } from "../../provider/core/problem";
 import { hashKeyOf, viewOf } from "../../provider/config/redact";
 import { render } from "../../provider/config/render";
-import { hasUnknown, isUnknown, UNKNOWN } from "../../provider/config/unknown";
+import { hasUnknown, isUnknown, UNKNOWN } from "../../provider/core/unknown";
 import { type Locate, validate } from "../../provider/config/validate";
-import { formatVersion, tryParseVersion } from "../../provider/config/version";
+import { formatVersion, tryParseVersion } from "../../provider/core/version";
 import { digestOf } from "../../provider/lifecycle/machine/digest";
 import { releaseOfImage } from "../../provider/lifecycle/machine/installer";
 import type { Installer } from "../../provider/lifecycle/machine/state";

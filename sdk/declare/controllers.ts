@@ -1,4 +1,4 @@
-import { CONTROLLER_OPTIONS, type ControllerOptions } from "../../provider/cloud/settings";
+import { CONTROLLER_OPTIONS, type ControllerOptions } from "../../provider/controllers/settings";
 import type { Arguments } from "../inputs/arguments";
 
 /** Finishes reading the arguments, and returns those that are the controllers' own, for `readSettings` to check. */

@@ -1,10 +1,10 @@
 // The inputs of a ConfigApply, whether a program or a Cluster declares it.
 import type * as pulumi from "@pulumi/pulumi";
-import { parseFingerprint } from "../../provider/api/trust";
-import { isList, valueAt } from "../../provider/config/document";
+import { parseFingerprint } from "../../provider/clients/talos/trust";
+import { isList, valueAt } from "../../provider/core/value";
 import { fromBase64 } from "../../provider/config/base64";
-import { ConfigError } from "../../provider/config/problem";
-import { hasUnknown, UNKNOWN } from "../../provider/config/unknown";
+import { ConfigError } from "../../provider/core/problem";
+import { hasUnknown, UNKNOWN } from "../../provider/core/unknown";
 import type { MachineInputs, MachineRun, Roll } from "../../provider/lifecycle/machine/state";
 import { address, type Arguments, duration, flag, identifier, oneOf } from "../inputs/arguments";
 import { type Given, requireBundle, storedAccessFor } from "./arguments";

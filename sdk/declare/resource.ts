@@ -2,7 +2,7 @@
 // is known: on the way into a provider, secrets lose their marking.
 import * as pulumi from "@pulumi/pulumi";
 import type { Secrecy } from "../../provider/config/redact";
-import { messageOf } from "../../provider/kubernetes/error";
+import { messageOf } from "../../provider/core/problem";
 import type { Kind } from "../../provider/lifecycle";
 import type { Report, Run } from "../../provider/lifecycle/lifecycle";
 import { resolve } from "../inputs/resolve";

@@ -1,6 +1,6 @@
 // The inputs of the steps that concern a whole cluster, whether a program or a Cluster declares them.
 import { createHmac } from "node:crypto";
-import { hasUnknown, UNKNOWN } from "../../provider/config/unknown";
+import { hasUnknown, UNKNOWN } from "../../provider/core/unknown";
 import type { Schematic } from "../../provider/inventory";
 import type { ClusterRun, HealthLevel, Peer } from "../../provider/lifecycle/access";
 import type { Judged } from "../../provider/lifecycle/cluster/health";

@@ -1,9 +1,9 @@
 import { parseAddress } from "../../provider/config/api-address";
-import { isMapping } from "../../provider/config/document";
-import { parseDuration } from "../../provider/config/model/formats/duration";
-import { ConfigError, type ProblemFields } from "../../provider/config/problem";
-import { nearest } from "../../provider/config/suggest";
-import { isUnknown, UNKNOWN } from "../../provider/config/unknown";
+import { isMapping } from "../../provider/core/value";
+import { parseDuration } from "../../provider/core/duration";
+import { ConfigError, type ProblemFields } from "../../provider/core/problem";
+import { nearest } from "../../provider/core/suggest";
+import { isUnknown, UNKNOWN } from "../../provider/core/unknown";
 import type { Peer } from "../../provider/lifecycle/access";
 
 /**

@@ -1,9 +1,9 @@
 // The one place that looks inside an Output. `apply` never runs on an unknown value and hides which part of an
 // object is secret, so a first preview and the masking both need the fields that Pulumi's types leave out.
 import * as pulumi from "@pulumi/pulumi";
-import { setOwn } from "../../provider/config/document";
-import type { Path } from "../../provider/config/problem";
-import { UNKNOWN } from "../../provider/config/unknown";
+import { setOwn } from "../../provider/core/value";
+import type { Path } from "../../provider/core/problem";
+import { UNKNOWN } from "../../provider/core/unknown";
 
 interface OutputInternals {
   readonly isKnown: Promise<boolean>;

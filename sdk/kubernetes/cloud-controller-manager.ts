@@ -1,6 +1,6 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { type ControllerOptions, readSettings } from "../../provider/cloud/settings";
+import { type ControllerOptions, readSettings } from "../../provider/controllers/settings";
 import {
   MANAGER,
   MANAGER_IMAGE,
@@ -9,8 +9,8 @@ import {
   managerPod,
   managerRules,
   TALOS_ACCOUNT,
-} from "../../provider/cloud/upstream";
-import { messageOf } from "../../provider/kubernetes/error";
+} from "../../provider/controllers/upstream";
+import { messageOf } from "../../provider/core/problem";
 import { type Given, prepare, resolveArguments } from "../declare/arguments";
 import { controllerOptions } from "../declare/controllers";
 import { warn } from "../declare/report";

@@ -2,8 +2,7 @@
 import { Secret } from "@pulumi/kubernetes/core/v1";
 import * as capi from "../../provider/capi";
 import { roleOf } from "../../provider/config/render-worker";
-import { ConfigError } from "../../provider/config/problem";
-import { messageOf } from "../../provider/kubernetes/error";
+import { ConfigError, messageOf } from "../../provider/core/problem";
 import { type Given, prepare, resolveArguments } from "../declare/arguments";
 import { configure } from "../declare/configuration";
 import { conceal, propertyOf } from "../declare/resource";

@@ -1,5 +1,5 @@
-export type { CloudConfig } from "../../provider/cloud/cloud-config";
-export type { Transformation } from "../../provider/cloud/decisions/transform";
+export type { CloudConfig } from "../../provider/controllers/cloud-config";
+export type { Transformation } from "../../provider/controllers/decisions/transform";
 export { CloudControllerManager, type CloudControllerManagerArgs } from "./cloud-controller-manager";
 export type { Condition, MachineAddress, TalosConfigManifest, TalosConfigSpec } from "../../provider/capi";
 export { ClusterApiBootstrap } from "./cluster-api";

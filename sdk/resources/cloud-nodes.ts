@@ -1,5 +1,5 @@
 import type * as pulumi from "@pulumi/pulumi";
-import type { ControllerOptions } from "../../provider/cloud/settings";
+import type { ControllerOptions } from "../../provider/controllers/settings";
 import type { CloudNodesInputs, CloudNodeStatus } from "../../provider/lifecycle/resources/cloud-nodes";
 import { type Given, prepare, resolveArguments } from "../declare/arguments";
 import { DEFAULT_TIMEOUT } from "../declare/machine";

@@ -1,5 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
-import { parseVersion } from "../../provider/config/version";
+import { parseVersion } from "../../provider/core/version";
 import type { ClusterSecretsInputs } from "../../provider/lifecycle/resources/cluster-secrets";
 import { formatSecrets, parseSecrets } from "../../provider/pki";
 import { prepare, resolveArguments } from "../declare/arguments";

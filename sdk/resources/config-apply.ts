@@ -1,5 +1,5 @@
 import type * as pulumi from "@pulumi/pulumi";
-import { ConfigError } from "../../provider/config/problem";
+import { ConfigError } from "../../provider/core/problem";
 import { prepare, resolveArguments } from "../declare/arguments";
 import {
   checkApplicable,

@@ -4,7 +4,7 @@ import https from "node:https";
 import path from "node:path";
 import { buffer } from "node:stream/consumers";
 import { afterAll, beforeAll, onTestFinished } from "vitest";
-import { connectKubernetes } from "../../provider/kubernetes";
+import { connectKubernetes } from "../../provider/clients/kubernetes";
 import { createCa, formatKubeconfig, issueCertificate } from "../../provider/pki";
 import { startKubernetes } from "../../provider/simulator/kubernetes";
 import { mustRun, scratch } from "./run";

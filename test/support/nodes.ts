@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { onTestFinished } from "vitest";
-import { issueCredentials, TalosClient } from "../../provider/api";
+import { issueCredentials, TalosClient } from "../../provider/clients/talos";
 import { decodeKeyPair, formatSecrets, generateSecrets } from "../../provider/pki";
 import { startSimulator } from "../../provider/simulator";
 import { mustRun, run, scratch } from "./run";

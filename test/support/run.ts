@@ -48,4 +48,4 @@ export async function mustRun(program, args, options) {
 
 /** Runs the built `talos-fleet` command. */
 export const talosFleet = (args, options) =>
-  run(process.execPath, [path.resolve("dist/sdk/cli/main.js"), ...args], options);
+  run(process.execPath, [path.resolve("dist/provider/cli/main.js"), ...args], options);

@@ -1,5 +1,5 @@
 import { diffArrays } from "diff/lib/diff/array.js";
-import { equalValues, getOwn, isMapping, type Value } from "../document";
+import { equalValues, getOwn, isMapping, type Value } from "../../core/value";
 
 /** An old item's index, a new item's, or both for an item that was changed or moved. */
 export type Match =

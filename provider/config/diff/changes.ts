@@ -1,21 +1,10 @@
-import {
-  type Config,
-  type Document,
-  documentId,
-  documentKind,
-  equalValues,
-  getOwn,
-  isList,
-  isMapping,
-  type Mapping,
-  V1ALPHA1,
-  type Value,
-} from "../document";
-import { formatPath, type Path } from "../problem";
+import { type Config, type Document, documentId, documentKind, V1ALPHA1 } from "../document";
+import { equalValues, getOwn, isList, isMapping, type Mapping, type Value } from "../../core/value";
+import { formatPath, type Path } from "../../core/problem";
 import { masksIn, SECRET, withoutTags } from "../redact/mask";
 import { anyItem, child, type Place } from "../redact/place";
 import { canonicalText, readView } from "../redact/view-text";
-import { UNKNOWN } from "../unknown";
+import { UNKNOWN } from "../../core/unknown";
 import { alignLists } from "./align";
 import { diffLines } from "./lines";
 import { gainsMask, TurnedSecret } from "./turned-secret";

@@ -1,7 +1,8 @@
-import { isList, isMapping, V1ALPHA1, type Value } from "../document";
-import { formatPath } from "../problem";
+import { V1ALPHA1 } from "../document";
+import { isList, isMapping, type Value } from "../../core/value";
+import { formatPath } from "../../core/problem";
 import { SECRET } from "../redact/mask";
-import { UNKNOWN } from "../unknown";
+import { UNKNOWN } from "../../core/unknown";
 import type { Change } from "./changes";
 
 /** A list or a map goes on one line up to this width. */

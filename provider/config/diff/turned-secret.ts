@@ -1,4 +1,5 @@
-import { type Config, documentKind, isList, isMapping, type Value } from "../document";
+import { type Config, documentKind } from "../document";
+import { isList, isMapping, type Value } from "../../core/value";
 import { masksIn, SECRET } from "../redact/mask";
 import { anyItem, child, type Place } from "../redact/place";
 

@@ -1,4 +1,4 @@
-import { atLeast, type Version } from "../version";
+import { atLeast, type Version } from "../../core/version";
 
 /** How the config generated for one `talosVersion` differs from the others, as named questions. */
 export type Contract = ReturnType<typeof contractOf>;

@@ -1,4 +1,5 @@
-import { type Config, findDocument, V1ALPHA1, valueAt } from "../document";
+import { type Config, findDocument, V1ALPHA1 } from "../document";
+import { valueAt } from "../../core/value";
 import type { NamedPatch } from "../patch/input";
 import type { Contract } from "./contract";
 

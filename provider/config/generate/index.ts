@@ -1,7 +1,8 @@
-import { type Config, equalValues, type Mapping, type Target, type Value } from "../document";
-import type { ProblemFields } from "../problem";
-import { isUnknown } from "../unknown";
-import { formatVersion, type Version } from "../version";
+import type { Config, Target } from "../document";
+import { equalValues, type Mapping, type Value } from "../../core/value";
+import type { ProblemFields } from "../../core/problem";
+import { isUnknown } from "../../core/unknown";
+import { formatVersion, type Version } from "../../core/version";
 import { DocumentSeries } from "../yaml";
 import { type Contract, contractOf } from "./contract";
 import { kubernetesDocuments } from "./kubernetes-documents";

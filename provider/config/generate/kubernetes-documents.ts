@@ -1,7 +1,7 @@
 import { fromBase64 } from "../base64";
-import { memoize } from "../memoize";
+import { memoize } from "../../core/memoize";
 import type { EncodedKeyPair, SecretsBundle } from "../secrets";
-import { isUnknown, UNKNOWN } from "../unknown";
+import { isUnknown, UNKNOWN } from "../../core/unknown";
 import {
   AUDIT_POLICY,
   AUTHENTICATION,

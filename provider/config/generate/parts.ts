@@ -1,5 +1,5 @@
 import type { EncodedKeyPair } from "../secrets";
-import { isUnknown, UNKNOWN } from "../unknown";
+import { isUnknown, UNKNOWN } from "../../core/unknown";
 import type { Settings } from "./settings";
 
 /** Fields of a document in the making. One that is `undefined` is left out. */

@@ -1,6 +1,6 @@
 import type { GenerateOptions, MachineType } from "../options";
 import type { SecretsBundle } from "../secrets";
-import { atLeast, formatVersion, type Version } from "../version";
+import { atLeast, formatVersion, type Version } from "../../core/version";
 
 /** The checked options that a generated config depends on. Any value may be unknown. */
 export interface GivenSettings extends GenerateOptions {

@@ -1,4 +1,4 @@
-import { UNKNOWN } from "../unknown";
+import { UNKNOWN } from "../../core/unknown";
 import type { Contract } from "./contract";
 import {
   AUDIT_POLICY,

@@ -1,6 +1,6 @@
 import type { Target } from "../document";
-import { ConfigError } from "../problem";
-import { atLeast, formatVersion, NEWEST_TALOS, type Version } from "../version";
+import { ConfigError } from "../../core/problem";
+import { atLeast, formatVersion, NEWEST_TALOS, type Version } from "../../core/version";
 import type { Traits } from "./types";
 
 /** Whether `os` has a field or kind. An `os` with no patch number has all that its line got, backports aside. */

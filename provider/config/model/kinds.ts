@@ -1,5 +1,5 @@
 import { V1ALPHA1 } from "../document";
-import type { Path } from "../problem";
+import type { Path } from "../../core/problem";
 import { cluster } from "./cluster";
 import { containerKinds } from "./containers";
 import { kubernetesKinds } from "./kubernetes";

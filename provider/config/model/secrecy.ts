@@ -1,5 +1,6 @@
-import { documentKind, isList, isMapping, type Document, type Value } from "../document";
-import type { Path } from "../problem";
+import { documentKind, type Document } from "../document";
+import { isList, isMapping, type Value } from "../../core/value";
+import type { Path } from "../../core/problem";
 import { childType, documentType } from "./kinds";
 import type { Type } from "./types";
 

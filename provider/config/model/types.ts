@@ -1,4 +1,4 @@
-import { parseVersion, type Version } from "../version";
+import { parseVersion, type Version } from "../../core/version";
 
 /** How a field behaves, whatever it holds. */
 export interface Traits {

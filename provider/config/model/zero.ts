@@ -1,5 +1,5 @@
-import { getOwn, isList, isMapping, setOwn, type Mapping, type Value } from "../document";
-import { atLeast, type Version } from "../version";
+import { getOwn, isList, isMapping, setOwn, type Mapping, type Value } from "../../core/value";
+import { atLeast, type Version } from "../../core/version";
 import type { StructType, Type } from "./types";
 
 /** What Talos writes for an unset field. `undefined` where it has no word for that. */

@@ -1,8 +1,9 @@
-import { documentId, documentKind, isMapping, type Config, type Document, type Target, type Value } from "../document";
+import { documentId, documentKind, type Config, type Document, type Target } from "../document";
+import { isMapping, type Value } from "../../core/value";
 import { checkTarget } from "../model/availability";
 import { documentType } from "../model/kinds";
 import type { StructType } from "../model/types";
-import { ConfigError, formatPath, Problem, type Path } from "../problem";
+import { ConfigError, formatPath, Problem, type Path } from "../../core/problem";
 import { nameClashes } from "../validate";
 import { discardedSection, withoutKey } from "../yaml/build";
 import { History } from "./history";

@@ -1,11 +1,12 @@
-import { getOwn, isList, isMapping, type Document, type Mapping, type Value } from "../document";
+import type { Document } from "../document";
+import { getOwn, isList, isMapping, type Mapping, type Value } from "../../core/value";
 import { childType, documentType } from "../model/kinds";
 import { any, type Type } from "../model/types";
 import { withField, zeroOf } from "../model/zero";
 import { passesUnknown } from "../model/availability";
-import { formatPath } from "../problem";
-import { nearest } from "../suggest";
-import { hasUnknown, isUnknown, UNKNOWN } from "../unknown";
+import { formatPath } from "../../core/problem";
+import { nearest } from "../../core/suggest";
+import { hasUnknown, isUnknown, UNKNOWN } from "../../core/unknown";
 import { unknownField, type Advice } from "../yaml/advice";
 import { withoutKey } from "../yaml/build";
 import type { Deletion, Run, StrategicStep } from "./step";

@@ -1,4 +1,4 @@
-import { formatPath, type Path, type ProblemFields } from "../problem";
+import { formatPath, type Path, type ProblemFields } from "../../core/problem";
 import { textAt, type ListNode, type MapNode, type Node } from "../yaml/node";
 import type { Deletion } from "./step";
 

@@ -1,7 +1,8 @@
-import { documentKind, equalValues, findDocument, isList, valueAt, type Config, type Value } from "../document";
+import { documentKind, findDocument, type Config } from "../document";
+import { equalValues, isList, valueAt, type Value } from "../../core/value";
 import { typeAt } from "../model/kinds";
 import type { Type } from "../model/types";
-import type { Path, Source } from "../problem";
+import type { Path, Source } from "../../core/problem";
 import { matchItem } from "./merge";
 import type { Change } from "./step";
 

@@ -1,10 +1,10 @@
-import { equalValues, getOwn, isList, isMapping, setOwn, type Mapping, type Value } from "../document";
+import { equalValues, getOwn, isList, isMapping, setOwn, type Mapping, type Value } from "../../core/value";
 import { formatUrl, parseUrl } from "../model/formats";
 import { any, type ListType, type StructType, type Type } from "../model/types";
 import { assemble, isZero, zeroOf } from "../model/zero";
-import { formatPath, type Source } from "../problem";
-import { hasUnknown, isUnknown } from "../unknown";
-import { atLeast, type Version } from "../version";
+import { formatPath, type Source } from "../../core/problem";
+import { hasUnknown, isUnknown } from "../../core/unknown";
+import { atLeast, type Version } from "../../core/version";
 import { build, buildStruct } from "../yaml/build";
 import {
   isNullNode,

@@ -1,9 +1,10 @@
 import type { Target } from "../document";
-import { ConfigError, type ProblemFields, type Source } from "../problem";
-import { nearest } from "../suggest";
-import { isUnknown } from "../unknown";
-import { formatVersion } from "../version";
-import { isPlainObject, nodeFromObject } from "../yaml/from-object";
+import { ConfigError, type ProblemFields, type Source } from "../../core/problem";
+import { nearest } from "../../core/suggest";
+import { isUnknown } from "../../core/unknown";
+import { formatVersion } from "../../core/version";
+import { nodeFromObject } from "../yaml/from-object";
+import { isPlainObject } from "../../core/value";
 import type { Node } from "../yaml/node";
 import { readNodes } from "../yaml/read";
 import { decodeText } from "../yaml/text";

@@ -1,8 +1,8 @@
 // RFC 6902 and RFC 7386 know nothing of the model: each rewrites a document as plain data, which is then read anew.
 import { documentId, findDocument, type Config, type Document } from "../document";
-import type { ProblemFields } from "../problem";
-import { nearest } from "../suggest";
-import { isUnknown } from "../unknown";
+import type { ProblemFields } from "../../core/problem";
+import { nearest } from "../../core/suggest";
+import { isUnknown } from "../../core/unknown";
 import { loadDocument, v1alpha1First } from "../yaml/load";
 import type { Node } from "../yaml/node";
 import type { MergeStep, OperationsStep, Run } from "./step";

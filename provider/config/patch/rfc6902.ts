@@ -1,8 +1,9 @@
 import { applyOperation, escapePathComponent, unescapePathComponent } from "fast-json-patch";
-import { equalValues, findDocument, getOwn, isList, isMapping, type Config, type Value } from "../document";
-import { ConfigError, formatPath, type Path, type Source } from "../problem";
-import { nearest } from "../suggest";
-import { hasUnknown, isUnknown } from "../unknown";
+import { findDocument, type Config } from "../document";
+import { equalValues, getOwn, isList, isMapping, type Value } from "../../core/value";
+import { ConfigError, formatPath, type Path, type Source } from "../../core/problem";
+import { nearest } from "../../core/suggest";
+import { hasUnknown, isUnknown } from "../../core/unknown";
 import type { Advice } from "../yaml/advice";
 import { nodeFromObject } from "../yaml/from-object";
 import { Budget } from "../yaml/limits";

@@ -1,5 +1,5 @@
 import type { Config, Target } from "../document";
-import type { Path, Source } from "../problem";
+import type { Path, Source } from "../../core/problem";
 import type { Findings } from "../yaml/check";
 import type { MapNode, Node } from "../yaml/node";
 

@@ -1,9 +1,10 @@
-import { documentId, findDocument, isList, valueAt, type Config, type Value } from "../document";
+import { documentId, findDocument, type Config } from "../document";
+import { isList, valueAt, type Value } from "../../core/value";
 import { childType, documentType } from "../model/kinds";
 import type { Type } from "../model/types";
-import { formatPath, type Path, type Source } from "../problem";
-import { isUnknown } from "../unknown";
-import { atLeast, type Version } from "../version";
+import { formatPath, type Path, type Source } from "../../core/problem";
+import { isUnknown } from "../../core/unknown";
+import { atLeast, type Version } from "../../core/version";
 import { build, buildStruct } from "../yaml/build";
 import { v1alpha1First } from "../yaml/load";
 import { childNode, isUnknownNode, type ListNode, type Node } from "../yaml/node";

@@ -1,9 +1,9 @@
 import { V1ALPHA1 } from "../document";
 import { passesUnknown } from "../model/availability";
 import { KINDS } from "../model/kinds";
-import type { Source } from "../problem";
-import { nearest } from "../suggest";
-import { isUnknown } from "../unknown";
+import type { Source } from "../../core/problem";
+import { nearest } from "../../core/suggest";
+import { isUnknown } from "../../core/unknown";
 import { unknownKind } from "../yaml/advice";
 import { checkDocument, identify } from "../yaml/check";
 import { childNode, describeNode, isUnknownNode, textAt, type ListNode, type Node } from "../yaml/node";

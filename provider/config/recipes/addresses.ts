@@ -1,5 +1,5 @@
 import { formatAddress, parseAddress, parsePrefix } from "../model/formats";
-import { textThat } from "./shape";
+import { textThat } from "../../core/shape";
 
 /** One spelling for each address, and `undefined` for text that is none. */
 export function canonicalAddress(text: string): string | undefined {

@@ -1,4 +1,4 @@
-import { isUnknown } from "../unknown";
+import { isUnknown } from "../../core/unknown";
 import { installDisk, kernelArguments } from "./install";
 import { allowSchedulingOnControlPlanes, cloudController, cni } from "./kubernetes";
 import { nameservers, staticNetwork, timeServers, vip } from "./network";
@@ -6,7 +6,7 @@ import type { RecipeName, RecipeOptions, RecipePatch } from "./options";
 import { httpProxy, noProxy } from "./proxy";
 import type { Expansion, Recipe, RecipeContext, RecipeFor } from "./recipe";
 import { registryMirrors, trustedRoots } from "./registries";
-import { conform } from "./shape";
+import { conform } from "../../core/shape";
 
 /** In the order in which one layer's recipes take effect. */
 export const RECIPES: { readonly [Name in RecipeName]: RecipeFor<Name> } = {

@@ -1,15 +1,16 @@
-import { valueAt, type Config, type Target } from "../document";
+import type { Config, Target } from "../document";
+import { valueAt } from "../../core/value";
 import { readPatches, startRun, type Patch, type Patched, type Run } from "../patch";
-import { formatPath } from "../problem";
+import { formatPath } from "../../core/problem";
 import { ClassicPatcher } from "../translate";
-import { isUnknown, UNKNOWN } from "../unknown";
-import type { Version } from "../version";
+import { isUnknown, UNKNOWN } from "../../core/unknown";
+import type { Version } from "../../core/version";
 import { isPlainObject } from "../yaml";
 import { expandRecipe, RECIPE_NAMES } from "./catalogue";
 import type { RecipePatch } from "./options";
 import { completeNoProxy } from "./proxy";
 import type { Expansion, RecipeContext } from "./recipe";
-import { suggestKey } from "./shape";
+import { suggestKey } from "../../core/shape";
 
 export { recipes, type Recipes } from "./catalogue";
 export type * from "./options";

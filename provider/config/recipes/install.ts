@@ -1,7 +1,7 @@
-import { atLeast } from "../version";
+import { atLeast } from "../../core/version";
 import { kernelArgumentList, kernelArgumentsShape } from "./kernel-arguments";
 import { defined, type RecipeFor } from "./recipe";
-import { described, either, object, oneOf, text, textThat } from "./shape";
+import { described, either, object, oneOf, text, textThat } from "../../core/shape";
 
 const selectorFields = {
   size: text,

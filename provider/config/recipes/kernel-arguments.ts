@@ -1,6 +1,6 @@
-import { isUnknown } from "../unknown";
+import { isUnknown } from "../../core/unknown";
 import type { KernelArguments } from "./options";
-import { either, flag, listOf, mapOf, text, type Shape } from "./shape";
+import { either, flag, listOf, mapOf, text, type Shape } from "../../core/shape";
 
 export const kernelArgumentsOf = (argument: Shape) =>
   either(listOf(argument), mapOf({ ...either(flag, argument), whenEmpty: true }));

@@ -1,9 +1,9 @@
 import { contractOf } from "../generate/contract";
-import { hasUnknown, UNKNOWN } from "../unknown";
+import { hasUnknown, UNKNOWN } from "../../core/unknown";
 import { httpUrlShape, prefixShape } from "./addresses";
 import type { CloudControllerOptions } from "./options";
 import { defined, type RecipeFor } from "./recipe";
-import { described, either, flag, listOf, object, oneOf, text } from "./shape";
+import { described, either, flag, listOf, object, oneOf, text } from "../../core/shape";
 
 export const allowSchedulingOnControlPlanes: RecipeFor<"allowSchedulingOnControlPlanes"> = {
   shape: described("Lets ordinary pods run on control planes.", flag),

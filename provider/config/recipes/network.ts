@@ -1,10 +1,10 @@
-import { equalValues, isList, isMapping, type Mapping } from "../document";
-import { isUnknown, UNKNOWN } from "../unknown";
-import { atLeast } from "../version";
+import { equalValues, isList, isMapping, type Mapping } from "../../core/value";
+import { isUnknown, UNKNOWN } from "../../core/unknown";
+import { atLeast } from "../../core/version";
 import { addressShape, prefixShape } from "./addresses";
 import type { LinkChoice, VipOptions } from "./options";
 import { defined, toList, type RecipeContext, type RecipeFor } from "./recipe";
-import { described, either, flag, integer, listOf, object, text } from "./shape";
+import { described, either, flag, integer, listOf, object, text } from "../../core/shape";
 
 const linkFields = {
   interface: text,

@@ -1,9 +1,10 @@
-import { findDocument, isList, isMapping, V1ALPHA1, valueAt, type Config, type Mapping, type Value } from "../document";
-import type { Path } from "../problem";
-import { hasUnknown, UNKNOWN } from "../unknown";
+import { findDocument, V1ALPHA1, type Config } from "../document";
+import { isList, isMapping, valueAt, type Mapping, type Value } from "../../core/value";
+import type { Path } from "../../core/problem";
+import { hasUnknown, UNKNOWN } from "../../core/unknown";
 import { networkOf } from "./addresses";
 import { defined, type RecipeFor } from "./recipe";
-import { described, either, listOf, object, text, textThat } from "./shape";
+import { described, either, listOf, object, text, textThat } from "../../core/shape";
 
 const DIRECT = ["localhost", "127.0.0.1", "::1", "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", ".svc"];
 

@@ -1,9 +1,9 @@
-import type { Mapping, Value } from "../document";
-import type { Path } from "../problem";
-import type { UNKNOWN } from "../unknown";
-import type { Version } from "../version";
+import type { Mapping, Value } from "../../core/value";
+import type { Path } from "../../core/problem";
+import type { UNKNOWN } from "../../core/unknown";
+import type { Version } from "../../core/version";
 import type { RecipeOptions } from "./options";
-import type { Shape } from "./shape";
+import type { Shape } from "../../core/shape";
 
 /** The machine that a recipe is expanded for. */
 export interface Machine {

@@ -1,11 +1,11 @@
 import { toBase64 } from "../base64";
-import { isMapping, setOwn, type Value } from "../document";
-import { isUnknown, UNKNOWN } from "../unknown";
-import { atLeast } from "../version";
+import { isMapping, setOwn, type Value } from "../../core/value";
+import { isUnknown, UNKNOWN } from "../../core/unknown";
+import { atLeast } from "../../core/version";
 import { httpUrlShape } from "./addresses";
 import type { RegistryMirrorOptions } from "./options";
 import { defined, toList, type RecipeContext, type RecipeFor } from "./recipe";
-import { described, either, flag, listOf, mapOf, object, text } from "./shape";
+import { described, either, flag, listOf, mapOf, object, text } from "../../core/shape";
 
 const mirrorShape = object(
   {

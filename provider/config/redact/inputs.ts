@@ -1,8 +1,8 @@
-import { getOwn, isMapping } from "../document";
+import { getOwn, isMapping } from "../../core/value";
 import { hostOf } from "../generate/v1alpha1";
-import { memoize } from "../memoize";
-import { ConfigError, type Path } from "../problem";
-import { UNKNOWN } from "../unknown";
+import { memoize } from "../../core/memoize";
+import { ConfigError, type Path } from "../../core/problem";
+import { UNKNOWN } from "../../core/unknown";
 import { decodeText, type Node } from "../yaml";
 import { readNodes } from "../yaml/read";
 import { ANY_KEY, Marks, under } from "./marks";

@@ -1,5 +1,5 @@
-import { memoize } from "../memoize";
-import { UNKNOWN } from "../unknown";
+import { memoize } from "../../core/memoize";
+import { UNKNOWN } from "../../core/unknown";
 import { type Needle, SHORTEST_NEEDLE, squeeze } from "./needles";
 import type { Place } from "./place";
 import { canonicalForms, decoded, encodings, partsOf } from "./spellings";

@@ -1,7 +1,8 @@
-import { type Config, type Document, documentKind, isList, isMapping, type Mapping, type Value } from "../document";
+import { type Config, type Document, documentKind } from "../document";
+import { isList, isMapping, type Mapping, type Value } from "../../core/value";
 import { childType, documentType, type SensitiveValue, sensitiveValues, type Type } from "../model";
-import type { Path } from "../problem";
-import { UNKNOWN } from "../unknown";
+import type { Path } from "../../core/problem";
+import { UNKNOWN } from "../../core/unknown";
 import { entryFor, type Marks } from "./marks";
 import { digest, findNeedles, type Needle, replaceSpans, type Span } from "./needles";
 import { anyItem, child, type Place } from "./place";

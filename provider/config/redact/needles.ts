@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { isUnknown, UNKNOWN } from "../unknown";
+import { isUnknown, UNKNOWN } from "../../core/unknown";
 
 /**
  * A secret text to search for, without its white space, so that indenting or rewrapping does not hide it.

@@ -1,5 +1,6 @@
-import type { Config, Value } from "../document";
-import { ConfigError, Problem } from "../problem";
+import type { Config } from "../document";
+import type { Value } from "../../core/value";
+import { ConfigError, Problem } from "../../core/problem";
 import { marksOfInputs, type SecretInput } from "./inputs";
 import { Marks } from "./marks";
 import { SECRET } from "./mask";

@@ -1,4 +1,5 @@
-import { type Config, isMapping, type Value } from "../document";
+import type { Config } from "../document";
+import { isMapping, type Value } from "../../core/value";
 
 /** JSON has no big integers, infinities or NaN, so these are strings with a mark in front. */
 const MARK = "\u0000";

@@ -1,9 +1,10 @@
 import { createHmac } from "node:crypto";
-import { type Config, documentKind, isList, isMapping, type Mapping, V1ALPHA1, type Value } from "../document";
+import { type Config, documentKind, V1ALPHA1 } from "../document";
+import { isList, isMapping, type Mapping, type Value } from "../../core/value";
 import { documentType, type Type, typeAt } from "../model";
-import type { Path } from "../problem";
+import type { Path } from "../../core/problem";
 import type { SecretsBundle } from "../secrets";
-import { hasUnknown, isUnknown, UNKNOWN } from "../unknown";
+import { hasUnknown, isUnknown, UNKNOWN } from "../../core/unknown";
 import { mask, SECRET } from "./mask";
 import { Secrecy } from "./secrecy";
 import { canonicalText, writeView } from "./view-text";

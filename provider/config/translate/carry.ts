@@ -1,4 +1,4 @@
-import { equalValues, getOwn, isList, isMapping, type Mapping, setOwn, type Value } from "../document";
+import { equalValues, getOwn, isList, isMapping, type Mapping, setOwn, type Value } from "../../core/value";
 import type { Maybe } from "./values";
 
 /**

@@ -2,7 +2,7 @@
 // lose that field once it has moved into the very document.
 import { V1ALPHA1 } from "../document";
 import type { Step, StrategicStep } from "../patch";
-import type { ProblemFields } from "../problem";
+import type { ProblemFields } from "../../core/problem";
 import { byId } from "./lower";
 import { hostname } from "./sections/host";
 import type { Translation } from "./translation";

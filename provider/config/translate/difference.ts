@@ -1,19 +1,7 @@
-import {
-  type Config,
-  type Document,
-  documentId,
-  equalValues,
-  findDocument,
-  getOwn,
-  isList,
-  isMapping,
-  type Mapping,
-  type Target,
-  type Value,
-  valueAt,
-} from "../document";
+import { type Config, type Document, documentId, findDocument, type Target } from "../document";
+import { equalValues, getOwn, isList, isMapping, type Mapping, type Value, valueAt } from "../../core/value";
 import { applyPatches } from "../patch";
-import { ConfigError, type Path } from "../problem";
+import { ConfigError, type Path } from "../../core/problem";
 import { byId, identity } from "./lower";
 import type { Maybe } from "./values";
 

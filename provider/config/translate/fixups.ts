@@ -1,6 +1,6 @@
-import { equalValues, isList, isMapping, type Mapping, type Value, valueAt } from "../document";
-import type { Path } from "../problem";
-import { atLeast, type Version } from "../version";
+import { equalValues, isList, isMapping, type Mapping, type Value, valueAt } from "../../core/value";
+import type { Path } from "../../core/problem";
+import { atLeast, type Version } from "../../core/version";
 import { carryFields } from "./carry";
 import { withoutValue, withValue } from "./paths";
 import { dotted } from "./section";

@@ -1,7 +1,7 @@
 import { type Config, type Document, documentKind, V1ALPHA1 } from "../document";
 import { checkTarget } from "../model";
 import { type Patch, type Patched, readPatches, startRun } from "../patch";
-import { ConfigError, formatPath, Problem } from "../problem";
+import { ConfigError, formatPath, Problem } from "../../core/problem";
 import { ClassicPatcher } from "./patcher";
 import { withoutValue } from "./paths";
 import { type Finding, settle } from "./settle";

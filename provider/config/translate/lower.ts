@@ -1,17 +1,10 @@
-import {
-  type Config,
-  type Document,
-  documentId,
-  documentKind,
-  equalValues,
-  type Mapping,
-  type Target,
-} from "../document";
-import { ConfigError, formatPath, type ProblemFields } from "../problem";
-import { UNKNOWN } from "../unknown";
+import { type Config, type Document, documentId, documentKind, type Target } from "../document";
+import { equalValues, type Mapping } from "../../core/value";
+import { ConfigError, formatPath, type ProblemFields } from "../../core/problem";
+import { UNKNOWN } from "../../core/unknown";
 import { Context } from "../validate/context";
 import { checkDocuments } from "../validate/documents";
-import { formatVersion } from "../version";
+import { formatVersion } from "../../core/version";
 import { toDocument } from "../yaml";
 import { carry, carryFields } from "./carry";
 import { Remembered } from "./remember";

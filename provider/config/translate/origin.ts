@@ -1,7 +1,8 @@
 import { toBase64 } from "../base64";
-import { type Config, equalValues, findDocument, isList, isMapping, V1ALPHA1, valueAt } from "../document";
+import { type Config, findDocument, V1ALPHA1 } from "../document";
+import { equalValues, isList, isMapping, valueAt } from "../../core/value";
 import type { Change } from "../patch";
-import type { Path, Source } from "../problem";
+import type { Path, Source } from "../../core/problem";
 import type { Section } from "./section";
 import type { Maybe } from "./values";
 

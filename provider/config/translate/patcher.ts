@@ -1,6 +1,7 @@
-import { type Config, type Document, documentKind, type Mapping, V1ALPHA1 } from "../document";
+import { type Config, type Document, documentKind, V1ALPHA1 } from "../document";
+import type { Mapping } from "../../core/value";
 import { applyStep, type Change, finishRun, History, type Patched, type Run, type Step } from "../patch";
-import { formatPath, type Path, type ProblemFields, type Source } from "../problem";
+import { formatPath, type Path, type ProblemFields, type Source } from "../../core/problem";
 import { toData, toDocument } from "../yaml";
 import { deletionsFirst, judgeDeletion } from "./deletions";
 import { withImpliedFields, withoutControlPlaneSettings, withOwnCommandLine } from "./fixups";

@@ -1,6 +1,6 @@
-import { isMapping, type Mapping, type Value, valueAt } from "../document";
-import type { Path } from "../problem";
-import { isUnknown, UNKNOWN } from "../unknown";
+import { isMapping, type Mapping, type Value, valueAt } from "../../core/value";
+import type { Path } from "../../core/problem";
+import { isUnknown, UNKNOWN } from "../../core/unknown";
 import type { Section, Settings } from "./section";
 import { isBare, type Maybe } from "./values";
 

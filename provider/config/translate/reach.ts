@@ -1,6 +1,6 @@
 import { unescapePathComponent } from "fast-json-patch";
 import type { Step } from "../patch";
-import type { Path } from "../problem";
+import type { Path } from "../../core/problem";
 import type { Node } from "../yaml";
 import type { Section } from "./section";
 

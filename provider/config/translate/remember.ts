@@ -1,4 +1,5 @@
-import { type Config, equalValues, type Value } from "../document";
+import type { Config } from "../document";
+import { equalValues, type Value } from "../../core/value";
 import type { Machine, Section } from "./section";
 
 interface Entry<Result> {

@@ -1,23 +1,13 @@
-import {
-  type Config,
-  type Document,
-  equalValues,
-  findDocument,
-  isList,
-  isMapping,
-  type Target,
-  V1ALPHA1,
-  type Value,
-  valueAt,
-} from "../document";
+import { type Config, type Document, findDocument, type Target, V1ALPHA1 } from "../document";
+import { equalValues, isList, isMapping, type Value, valueAt } from "../../core/value";
 import { DEFAULTS, stockInstaller } from "../generate/settings";
 import type { RenderOptions } from "../options";
 import { applyPatches, type NamedPatch, readPatch, startRun } from "../patch";
-import { ConfigError, Problem } from "../problem";
+import { ConfigError, Problem } from "../../core/problem";
 import { render } from "../render";
 import { unknownSecrets } from "../secrets";
-import { hasUnknown } from "../unknown";
-import { parseVersion } from "../version";
+import { hasUnknown } from "../../core/unknown";
+import { parseVersion } from "../../core/version";
 import { emitYaml, textAt } from "../yaml";
 import { patchBetween } from "./difference";
 

@@ -1,6 +1,7 @@
-import { type Config, type Document, documentId, equalValues } from "../document";
+import { type Config, type Document, documentId } from "../document";
+import { equalValues } from "../../core/value";
 import { componentImages } from "../generate/kubernetes-defaults";
-import type { Path } from "../problem";
+import type { Path } from "../../core/problem";
 import { compact, type Fields, isSet, type Maybe } from "./values";
 
 /** A section's v1alpha1 values, under the keys of its `fields` and `uses`. */

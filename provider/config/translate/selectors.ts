@@ -1,6 +1,6 @@
-import type { Mapping } from "../document";
+import type { Mapping } from "../../core/value";
 import { parseByteCount } from "../model/formats";
-import { isUnknown, UNKNOWN } from "../unknown";
+import { isUnknown, UNKNOWN } from "../../core/unknown";
 import { textOf } from "./values";
 
 /** A CEL literal for any text. JSON's escapes are a subset of CEL's. */

@@ -1,6 +1,6 @@
 import { type Config, type Document, documentId, documentKind, V1ALPHA1 } from "../document";
-import { formatPath } from "../problem";
-import { isUnknown } from "../unknown";
+import { formatPath } from "../../core/problem";
+import { isUnknown } from "../../core/unknown";
 import { DocumentSeries } from "../yaml";
 import { byId, identity, lower, type Lowered, reasonToKeep, remainder } from "./lower";
 import { readSettings, settingsIn, withSettings } from "./paths";

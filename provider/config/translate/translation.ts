@@ -1,6 +1,7 @@
-import { type Config, type Document, documentKind, equalValues, type Mapping, type Target, valueAt } from "../document";
-import type { Path } from "../problem";
-import { atLeast, type Version } from "../version";
+import { type Config, type Document, documentKind, type Target } from "../document";
+import { equalValues, type Mapping, valueAt } from "../../core/value";
+import type { Path } from "../../core/problem";
+import { atLeast, type Version } from "../../core/version";
 import { carry, carryFields } from "./carry";
 import { isWorker } from "./fixups";
 import { carryDocuments, lift, lower, type Lowered, withoutScalars } from "./lower";

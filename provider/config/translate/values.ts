@@ -1,5 +1,5 @@
-import { isList, isMapping, type Mapping, type Value } from "../document";
-import { isUnknown, UNKNOWN } from "../unknown";
+import { isList, isMapping, type Mapping, type Value } from "../../core/value";
+import { isUnknown, UNKNOWN } from "../../core/unknown";
 
 export type Maybe = Value | undefined;
 export type Fields = Readonly<Record<string, Maybe>>;

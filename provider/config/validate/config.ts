@@ -1,5 +1,5 @@
 import { documentId, documentKind, V1ALPHA1 } from "../document";
-import { isUnknown } from "../unknown";
+import { isUnknown } from "../../core/unknown";
 import { CONTROL_PLANES_ONLY, requireIdentity } from "./components";
 import type { Context } from "./context";
 import { checkContainerOrder } from "./documents/container";

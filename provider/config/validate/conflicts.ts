@@ -1,5 +1,6 @@
-import { documentId, documentKind, valueAt } from "../document";
-import { formatPath, type Path } from "../problem";
+import { documentId, documentKind } from "../document";
+import { valueAt } from "../../core/value";
+import { formatPath, type Path } from "../../core/problem";
 import type { Context } from "./context";
 import type { Field } from "./field";
 import { isAddress, nanoseconds } from "./syntax";

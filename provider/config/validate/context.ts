@@ -1,6 +1,6 @@
 import { type Config, documentKind, V1ALPHA1 } from "../document";
-import { isUnknown } from "../unknown";
-import { atLeast, type Version } from "../version";
+import { isUnknown } from "../../core/unknown";
+import { atLeast, type Version } from "../../core/version";
 import { Field, type Finding } from "./field";
 
 export const MODES = ["metal", "cloud", "container", "metal-agent"] as const;

@@ -1,7 +1,8 @@
-import { type Document, getOwn, isList, isMapping, type Value } from "../document";
-import type { Path } from "../problem";
-import { nearest } from "../suggest";
-import { isUnknown, UNKNOWN } from "../unknown";
+import type { Document } from "../document";
+import { getOwn, isList, isMapping, type Value } from "../../core/value";
+import type { Path } from "../../core/problem";
+import { nearest } from "../../core/suggest";
+import { isUnknown, UNKNOWN } from "../../core/unknown";
 
 /** What a rule found, before its source is looked up. */
 export interface Finding {

@@ -1,6 +1,6 @@
 import { type Config, documentId, V1ALPHA1 } from "../document";
-import { ConfigError, formatPath, formatSource, type Path, Problem, type Source } from "../problem";
-import type { Version } from "../version";
+import { ConfigError, formatPath, formatSource, type Path, Problem, type Source } from "../../core/problem";
+import type { Version } from "../../core/version";
 import { checkKnownBreakage } from "./breakage";
 import { checkAcrossDocuments, checkIdentities } from "./config";
 import { checkConflicts } from "./conflicts";

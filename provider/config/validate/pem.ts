@@ -1,5 +1,5 @@
 import { createPrivateKey, X509Certificate } from "node:crypto";
-import { memoize } from "../memoize";
+import { memoize } from "../../core/memoize";
 import { parseBase64 } from "../model/formats";
 import type { Field } from "./field";
 

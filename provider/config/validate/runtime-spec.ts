@@ -1,5 +1,5 @@
-import { isList, isMapping } from "../document";
-import { isUnknown } from "../unknown";
+import { isList, isMapping } from "../../core/value";
+import { isUnknown } from "../../core/unknown";
 import type { Field } from "./field";
 
 /** `[T]` is a list, and `{ "*": T }` a map. */

@@ -1,4 +1,4 @@
-import { memoize } from "../memoize";
+import { memoize } from "../../core/memoize";
 import { parseAddress, parseBase64, parseByteCount, parseDuration, parsePrefix } from "../model/formats";
 import { parseUrl, splitHost, type Url } from "../model/formats";
 import type { Field } from "./field";

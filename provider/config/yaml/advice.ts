@@ -2,9 +2,9 @@ import { V1ALPHA1 } from "../document";
 import { isAvailable } from "../model/availability";
 import { KINDS } from "../model/kinds";
 import type { StructType, Traits, Type } from "../model/types";
-import { formatPath, type Path, type ProblemFields } from "../problem";
-import { nearest } from "../suggest";
-import { formatVersion, type Version } from "../version";
+import { formatPath, type Path, type ProblemFields } from "../../core/problem";
+import { nearest } from "../../core/suggest";
+import { formatVersion, type Version } from "../../core/version";
 
 export type Advice = Pick<ProblemFields, "message" | "fix">;
 

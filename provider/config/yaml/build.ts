@@ -1,8 +1,9 @@
-import { getOwn, isMapping, setOwn, type Document, type Mapping, type Value } from "../document";
+import type { Document } from "../document";
+import { getOwn, isMapping, setOwn, type Mapping, type Value } from "../../core/value";
 import { documentType } from "../model/kinds";
 import type { StructType, Type } from "../model/types";
 import { assemble, isZero, zeroOf } from "../model/zero";
-import { atLeast, type Version } from "../version";
+import { atLeast, type Version } from "../../core/version";
 import { toData, type MapNode, type Node } from "./node";
 
 /** The value of a checked node, shaped as Talos writes it. */

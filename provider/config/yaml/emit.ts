@@ -1,9 +1,11 @@
 // The `yaml` package's writer takes longer than all the rest of a render, and does not know what Go must see quoted.
-import { documentKind, isList, isMapping, type Config, type Mapping, type Value } from "../document";
-import { memoize } from "../memoize";
+import { documentKind, type Config } from "../document";
+import { isList, isMapping, type Mapping, type Value } from "../../core/value";
+import { memoize } from "../../core/memoize";
 import { childType, documentType } from "../model/kinds";
 import type { Type } from "../model/types";
-import { resolvePlain, resolveSwitch } from "./resolve";
+import { resolvePlain } from "./resolve";
+import { resolveSwitch } from "../../core/switch";
 
 const STEP = 4;
 /** Past 1,024 characters a key needs the explicit `? ` form. */

@@ -1,14 +1,8 @@
-import { ConfigError, formatPath, type Path, type ProblemFields, type Source } from "../problem";
+import { isPlainObject } from "../../core/value";
+import { ConfigError, formatPath, type Path, type ProblemFields, type Source } from "../../core/problem";
 import { Budget } from "./limits";
 import { LONE_SURROGATE, type Node, type Scalar } from "./node";
 import { narrow } from "./resolve";
-
-/** Plain in any realm: a test runner's objects have another `Object.prototype` than ours. */
-export function isPlainObject(value: unknown): value is Record<string, unknown> {
-  if (typeof value !== "object" || value === null) return false;
-  const prototype: unknown = Object.getPrototypeOf(value);
-  return prototype === null || Object.getPrototypeOf(prototype) === null;
-}
 
 function describe(value: unknown): string {
   if (typeof value === "number") return String(value);

@@ -1,5 +1,5 @@
 import type * as Yaml from "yaml";
-import { onFirstUse } from "../on-first-use";
+import { onFirstUse } from "../../core/on-first-use";
 
 /** The `yaml` package. Simple texts are read without it. */
 export const yaml = onFirstUse<typeof Yaml>("yaml");

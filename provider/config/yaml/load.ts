@@ -1,8 +1,8 @@
 import { documentKind, V1ALPHA1, type Config, type Document, type Target } from "../document";
 import { checkTarget } from "../model/availability";
 import { documentType } from "../model/kinds";
-import { ConfigError, type Path, type Source } from "../problem";
-import { isUnknown } from "../unknown";
+import { ConfigError, type Path, type Source } from "../../core/problem";
+import { isUnknown } from "../../core/unknown";
 import { buildStruct, discardedSection, withoutKey } from "./build";
 import { checkDocument, identify, type Findings } from "./check";
 import { nodeFromObject } from "./from-object";

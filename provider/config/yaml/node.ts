@@ -1,6 +1,6 @@
-import { setOwn, type Value } from "../document";
-import type { Path, Source } from "../problem";
-import { isUnknown } from "../unknown";
+import { setOwn, type Value } from "../../core/value";
+import type { Path, Source } from "../../core/problem";
+import { isUnknown } from "../../core/unknown";
 
 export type Scalar = string | number | bigint | boolean | null;
 

@@ -1,7 +1,7 @@
 import type { ParsedNode, Scalar, YAMLMap } from "yaml";
-import type { Value } from "../document";
+import type { Value } from "../../core/value";
 import { parseBase64 } from "../model/formats";
-import { ConfigError, formatPath, type Path, type ProblemFields, type Source } from "../problem";
+import { ConfigError, formatPath, type Path, type ProblemFields, type Source } from "../../core/problem";
 import { yaml } from "./library";
 import { Budget } from "./limits";
 import { isNullNode, LONE_SURROGATE, nearestSource, toData, type Node, type ScalarNode } from "./node";

@@ -1,9 +1,10 @@
-import { getOwn } from "../document";
+import { getOwn } from "../../core/value";
 import * as formats from "../model/formats";
 import type { EnumType, Format, IntType, ScalarType } from "../model/types";
-import { nearest } from "../suggest";
+import { nearest } from "../../core/suggest";
 import type { Scalar, ScalarNode } from "./node";
-import { narrow, resolveSwitch } from "./resolve";
+import { narrow } from "./resolve";
+import { resolveSwitch } from "../../core/switch";
 
 interface Syntax {
   readonly expected: string;

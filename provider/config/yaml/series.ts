@@ -1,9 +1,10 @@
-import { type Document, documentId, documentKind, equalValues, isMapping, setOwn } from "../document";
-import type { Mapping, Target, Value } from "../document";
+import { type Document, documentId, documentKind } from "../document";
+import { equalValues, isMapping, setOwn, type Mapping, type Value } from "../../core/value";
+import type { Target } from "../document";
 import { documentType } from "../model/kinds";
 import type { StructType } from "../model/types";
 import { assemble } from "../model/zero";
-import { formatVersion, type Version } from "../version";
+import { formatVersion, type Version } from "../../core/version";
 import { toDocument } from "./load";
 
 const MAX_DOCUMENTS = 200;

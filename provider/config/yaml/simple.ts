@@ -1,6 +1,6 @@
 // The `yaml` package takes as long over a node's own patch as all the rest of a render, and most patches need little
 // of YAML. A test holds this reader to the package's results.
-import type { Source } from "../problem";
+import type { Source } from "../../core/problem";
 import { LIMITS } from "./limits";
 import type { Node } from "./node";
 import { resolvePlain } from "./resolve";

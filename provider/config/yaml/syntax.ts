@@ -1,5 +1,5 @@
 import type { CST, Document, ErrorCode, LineCounter, YAMLError } from "yaml";
-import { ConfigError, type ProblemFields, type Source } from "../problem";
+import { ConfigError, type ProblemFields, type Source } from "../../core/problem";
 import { NO_BREAK_SPACE, type Advice } from "./advice";
 import { yaml } from "./library";
 import { LIMITS, TOO_DEEP, TOO_LARGE, TOO_MANY } from "./limits";

@@ -1,4 +1,4 @@
-import { ConfigError } from "../problem";
+import { ConfigError } from "../../core/problem";
 import { LIMITS, TOO_LARGE } from "./limits";
 
 function encodingOf([first, second]: Uint8Array): string {

@@ -1,4 +1,4 @@
-import { ConfigError, type ProblemFields } from "../../config/problem";
+import { ConfigError, type ProblemFields } from "../../core/problem";
 import { nodeAt, type MapNode, type Node } from "../../config/yaml";
 
 /** Kapitan's merge of a class's parameters with later ones: maps merge, lists append, and `~key` replaces. */

@@ -1,5 +1,5 @@
-import { isList, isMapping, type Value } from "../../config/document";
-import { formatPath } from "../../config/problem";
+import { isList, isMapping, type Value } from "../../core/value";
+import { formatPath } from "../../core/problem";
 import { emitYaml, nodeAt, toData, type Node } from "../../config/yaml";
 import { checkNodeName } from "../check";
 import type { Findings } from "../findings";

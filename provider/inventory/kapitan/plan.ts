@@ -1,10 +1,10 @@
-import { isList, isMapping, valueAt, type Mapping, type Value } from "../../config/document";
+import { isList, isMapping, valueAt, type Mapping, type Value } from "../../core/value";
 import type { MachineType } from "../../config/options";
-import type { Path } from "../../config/problem";
+import type { Path } from "../../core/problem";
 import { defined } from "../../config/recipes/recipe";
-import { anything, conform, listOf, mapOf, object, textThat } from "../../config/recipes/shape";
+import { anything, conform, listOf, mapOf, object, textThat } from "../../core/shape";
 import { bundleProblems, type SecretsBundle } from "../../config/secrets";
-import { hasUnknown } from "../../config/unknown";
+import { hasUnknown } from "../../core/unknown";
 import { nodeAt, toData, type Node } from "../../config/yaml";
 import { checkNodeName, readerFor } from "../check";
 import { Claims } from "../claims";

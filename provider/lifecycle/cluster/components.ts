@@ -1,5 +1,6 @@
 // The images of Kubernetes' control plane in a machine config.
-import { type Config, findDocument, valueAt } from "../../config/document";
+import { type Config, findDocument } from "../../config/document";
+import { valueAt } from "../../core/value";
 
 /** In the order of an upgrade: no component may be newer than an API server. */
 export const COMPONENTS = [

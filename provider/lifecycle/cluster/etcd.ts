@@ -1,5 +1,5 @@
 // What the control planes say of etcd.
-import { type EtcdMember, isRefusal, parseAddress, type Service, type TalosClient } from "../../api";
+import { type EtcdMember, isRefusal, parseAddress, type Service, type TalosClient } from "../../clients/talos";
 import { label, type Peer } from "../access";
 import { ifAnswered, NotYet, type Operation } from "../operation";
 

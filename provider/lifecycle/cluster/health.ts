@@ -1,6 +1,6 @@
 // The health levels. Only the given machines are judged: a dropped one is deleted last, and may well be dead.
-import { type Service, TalosError } from "../../api";
-import { checkApiReady, findNode, KubernetesError } from "../../kubernetes";
+import { type Service, TalosError } from "../../clients/talos";
+import { checkApiReady, findNode, KubernetesError } from "../../clients/kubernetes";
 import { label, type Peer, usesKubernetes } from "../access";
 import type { Membership } from "../machine/state";
 import { NotYet, type Operation } from "../operation";

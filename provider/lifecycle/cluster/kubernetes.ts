@@ -1,4 +1,4 @@
-import { connectKubernetes, type KubernetesClient } from "../../kubernetes";
+import { connectKubernetes, type KubernetesClient } from "../../clients/kubernetes";
 import { label, type Peer } from "../access";
 import { ifAnswered, NotYet, type Operation } from "../operation";
 import { BRIEFLY } from "./etcd";

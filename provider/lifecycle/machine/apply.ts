@@ -1,9 +1,9 @@
 // Getting a config onto a machine.
 import { setTimeout as sleep } from "node:timers/promises";
-import { type ApplyOptions, TalosClient, TalosError } from "../../api";
+import { type ApplyOptions, TalosClient, TalosError } from "../../clients/talos";
 import type { Config } from "../../config/document";
 import { forecastReboot } from "../../config/reboot";
-import { atLeast } from "../../config/version";
+import { atLeast } from "../../core/version";
 import { label, type Peer } from "../access";
 import { NotYet, type Operation, TimedOut } from "../operation";
 import { type Configured, look } from "./find";

@@ -1,5 +1,5 @@
 import { diffViews, formatChanges } from "../../config/diff";
-import { isUnknown } from "../../config/unknown";
+import { isUnknown } from "../../core/unknown";
 import type { Report } from "../lifecycle";
 
 interface Viewed {

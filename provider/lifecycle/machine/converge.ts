@@ -1,5 +1,5 @@
 // Create and update of a ConfigApply. Each step looks at the machine first, so an interrupted run can be repeated.
-import { parseVersion } from "../../config/version";
+import { parseVersion } from "../../core/version";
 import { label, usesKubernetes } from "../access";
 import { reachKubernetes } from "../cluster/kubernetes";
 import type { Operation } from "../operation";

@@ -1,6 +1,6 @@
 // The machines that the program declares in this run. Deletes come last, so by then all of them are here.
-import { formatAddress, parseAddress } from "../../api";
-import { isUnknown } from "../../config/unknown";
+import { formatAddress, parseAddress } from "../../clients/talos";
+import { isUnknown } from "../../core/unknown";
 import type { Peer } from "../access";
 import type { Identity } from "./state";
 

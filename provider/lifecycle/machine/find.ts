@@ -1,5 +1,5 @@
 // Finding out what is at an address, and whether it is the machine that the state knows.
-import { probe, type TalosClient, TalosError, type Target } from "../../api";
+import { probe, type TalosClient, TalosError, type Target } from "../../clients/talos";
 import { label, type Peer } from "../access";
 import { NotYet, type Operation, TimedOut } from "../operation";
 import { identify, observe, type Sighting } from "./observe";

@@ -1,4 +1,4 @@
-import { retry, uncordon } from "../../kubernetes";
+import { retry, uncordon } from "../../clients/kubernetes";
 import { label, type Peer, usesKubernetes } from "../access";
 import { describeUnhealthy, hasEtcd, isHealthy, survey } from "../cluster/etcd";
 import { awaitHealthy } from "../cluster/health";

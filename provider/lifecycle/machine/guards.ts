@@ -1,5 +1,6 @@
 // Configs that must not reach the machine that was found.
-import { type Config, findDocument, valueAt } from "../../config/document";
+import { type Config, findDocument } from "../../config/document";
+import { valueAt } from "../../core/value";
 import { label, type Peer } from "../access";
 import type { Identity, MachineInputs } from "./state";
 

@@ -1,5 +1,5 @@
 // Which Talos a machine should run, and whether that takes an upgrade.
-import { formatVersion, tryParseVersion, type Version } from "../../config/version";
+import { formatVersion, tryParseVersion, type Version } from "../../core/version";
 import type { Installer } from "./state";
 
 /** The release that an installer's tag or a node's version names. A builder's own suffix is left out. */

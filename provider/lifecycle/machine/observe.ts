@@ -1,7 +1,7 @@
 // Reading a configured machine.
-import type { Stage, TalosClient } from "../../api";
+import type { Stage, TalosClient } from "../../clients/talos";
 import type { Config } from "../../config/document";
-import { parseVersion, type Version } from "../../config/version";
+import { parseVersion, type Version } from "../../core/version";
 import { loadConfig } from "../../config/yaml";
 import { NotYet, type Operation } from "../operation";
 import { digestOf } from "./digest";

@@ -1,6 +1,7 @@
 // How a change reaches a configured machine. The preview and the deployment both decide it here.
-import { type Config, documentKind, equalValues, valueAt } from "../../config/document";
-import { ConfigError } from "../../config/problem";
+import { type Config, documentKind } from "../../config/document";
+import { equalValues, valueAt } from "../../core/value";
+import { ConfigError } from "../../core/problem";
 import type { RebootForecast } from "../../config/reboot";
 import type { MachineInputs } from "./state";
 

@@ -1,9 +1,9 @@
 // What a preview says of one machine, from its old and new inputs alone.
-import { ConfigError } from "../../config/problem";
+import { ConfigError } from "../../core/problem";
 import { forecastReboot } from "../../config/reboot";
 import { readView } from "../../config/redact";
-import { hasUnknown, isUnknown } from "../../config/unknown";
-import { NEWEST_TALOS, tryParseVersion } from "../../config/version";
+import { hasUnknown, isUnknown } from "../../core/unknown";
+import { NEWEST_TALOS, tryParseVersion } from "../../core/version";
 import type { Checked, Report } from "../lifecycle";
 import { describeChanges } from "./changes";
 import { asksForUpgrade, isOlder, isOtherBuild, schematicOfImage } from "./installer";

@@ -1,5 +1,5 @@
 // Calls that end in a reboot, made safe against a connection that breaks in mid-call.
-import { type TalosClient, TalosError } from "../../api";
+import { type TalosClient, TalosError } from "../../clients/talos";
 import { label, type Peer } from "../access";
 import { NotYet, type Operation } from "../operation";
 import { observe, type Sighting } from "./observe";

@@ -1,5 +1,5 @@
 // Refresh of a ConfigApply: the state takes on what the machine holds, so that the next preview shows the drift.
-import { TalosError } from "../../api";
+import { TalosError } from "../../clients/talos";
 import { viewOf } from "../../config/redact";
 import { label } from "../access";
 import { NotYet, type Operation } from "../operation";

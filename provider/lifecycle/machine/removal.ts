@@ -1,5 +1,5 @@
 // What the steps of a machine's removal share.
-import { messageOf } from "../../kubernetes/error";
+import { messageOf } from "../../core/problem";
 import { label, type Peer } from "../access";
 import type { Operation } from "../operation";
 import type { MachineState } from "./state";

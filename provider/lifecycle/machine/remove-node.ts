@@ -1,6 +1,6 @@
 // The Kubernetes side of a machine's removal.
-import { checkApiReady, deleteNode, findNode, type KubernetesClient, retry } from "../../kubernetes";
-import { messageOf } from "../../kubernetes/error";
+import { checkApiReady, deleteNode, findNode, type KubernetesClient, retry } from "../../clients/kubernetes";
+import { messageOf } from "../../core/problem";
 import { label } from "../access";
 import { BRIEFLY } from "../cluster/etcd";
 import { kubernetesOf } from "../cluster/kubernetes";

@@ -1,5 +1,5 @@
 // Taking a machine out of its cluster: drain, leave etcd, reset, delete the Node.
-import { drain } from "../../kubernetes";
+import { drain } from "../../clients/kubernetes";
 import { label, usesKubernetes } from "../access";
 import { BRIEFLY } from "../cluster/etcd";
 import { ifAnswered, type Operation } from "../operation";

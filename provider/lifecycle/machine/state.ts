@@ -1,5 +1,5 @@
 // What a ConfigApply stores. This is a stored format: add to it, and never rename or reinterpret a key.
-import type { ApplyMode } from "../../api";
+import type { ApplyMode } from "../../clients/talos";
 import type { Access, HealthLevel, Peer } from "../access";
 
 export type RebootPolicy = "reboot" | "stage" | "fail";

@@ -1,9 +1,9 @@
 // Upgrading a machine's OS.
-import { TalosError } from "../../api";
+import { TalosError } from "../../clients/talos";
 import { checkOsUpgrade } from "../../config/compatibility";
-import { ConfigError } from "../../config/problem";
-import { atLeast, parseVersion } from "../../config/version";
-import { drain, type KubernetesClient } from "../../kubernetes";
+import { ConfigError } from "../../core/problem";
+import { atLeast, parseVersion } from "../../core/version";
+import { drain, type KubernetesClient } from "../../clients/kubernetes";
 import { label } from "../access";
 import { ifAnswered } from "../operation";
 import type { Change } from "./apply";

@@ -1,4 +1,4 @@
-import { isRefusal } from "../../api";
+import { isRefusal } from "../../clients/talos";
 import { type ClusterRun, label, type Peer } from "../access";
 import { describeService, type EtcdView, isRunning, survey } from "../cluster/etcd";
 import type { Lifecycle } from "../lifecycle";

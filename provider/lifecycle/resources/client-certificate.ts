@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import type { EncodedKeyPair } from "../../config/secrets";
-import { hasUnknown, UNKNOWN } from "../../config/unknown";
+import { hasUnknown, UNKNOWN } from "../../core/unknown";
 import { decodeKeyPair, issueCertificate, issueKubernetesAdmin, type KeyPair, validityOf } from "../../pki";
 import type { Lifecycle } from "../lifecycle";
 

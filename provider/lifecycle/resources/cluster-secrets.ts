@@ -1,4 +1,4 @@
-import { isUnknown } from "../../config/unknown";
+import { isUnknown } from "../../core/unknown";
 import { formatSecrets, generateSecrets, parseSecrets } from "../../pki";
 import type { Lifecycle } from "../lifecycle";
 

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import { hasUnknown } from "../../config/unknown";
-import { messageOf } from "../../kubernetes/error";
+import { hasUnknown } from "../../core/unknown";
+import { messageOf } from "../../core/problem";
 import { type Lifecycle, PartialFailure } from "../lifecycle";
 import { converge } from "../machine/converge";
 import { declareAddress, declareMachine } from "../machine/declared";

@@ -2,8 +2,8 @@
 // cannot give that order, so this step moves the control plane's components alone.
 import { checkKubernetesUpgrade, checkKubernetesVersion, kubernetesVersionOfImage } from "../../config/compatibility";
 import { applyPatches } from "../../config/patch";
-import { ConfigError } from "../../config/problem";
-import { formatVersion, tryParseVersion } from "../../config/version";
+import { ConfigError } from "../../core/problem";
+import { formatVersion, tryParseVersion } from "../../core/version";
 import { emitConfig } from "../../config/yaml";
 import { label, type Peer } from "../access";
 import { type Component, COMPONENTS, imageOf, imagePatch, type Images, imagesOf } from "../cluster/components";

@@ -1,7 +1,7 @@
 // Runs before a Cluster's roll, when its control planes change. Pulumi deletes last, but etcd lets no member join
 // beside a dead one, so the members of dead machines that the program has dropped or replaced go here.
 import { isDeepStrictEqual } from "node:util";
-import { hasUnknown } from "../../config/unknown";
+import { hasUnknown } from "../../core/unknown";
 import { type ClusterRun, label, type Peer } from "../access";
 import {
   belongsTo,

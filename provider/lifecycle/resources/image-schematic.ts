@@ -1,4 +1,4 @@
-import { messageOf } from "../../kubernetes/error";
+import { messageOf } from "../../core/problem";
 import type { Lifecycle } from "../lifecycle";
 
 export interface ImageSchematicInputs {

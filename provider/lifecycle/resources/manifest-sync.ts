@@ -1,6 +1,6 @@
 // Runs after a Cluster's roll. Talos creates its bootstrap manifests, such as kube-proxy, but never updates them.
-import { atLeast, parseVersion } from "../../config/version";
-import { type Manifest, syncManifests } from "../../kubernetes";
+import { atLeast, parseVersion } from "../../core/version";
+import { type Manifest, syncManifests } from "../../clients/kubernetes";
 import { type ClusterRun, type HealthLevel, label, type Peer, usesKubernetes } from "../access";
 import { reachKubernetes } from "../cluster/kubernetes";
 import type { Lifecycle } from "../lifecycle";

@@ -1,6 +1,6 @@
 import { createTwoFilesPatch } from "diff";
-import { fromWireMode, toMilliseconds, type WireApplyMode } from "../../api/wire";
-import { ConfigError } from "../../config/problem";
+import { fromWireMode, toMilliseconds, type WireApplyMode } from "../../clients/talos/wire";
+import { ConfigError } from "../../core/problem";
 import { forecastReboot } from "../../config/reboot";
 import { check, decode } from "../load";
 import type { Machine } from "../machine/machine";

@@ -1,4 +1,4 @@
-import type { CallName, Reply, Request } from "../../api/wire";
+import type { CallName, Reply, Request } from "../../clients/talos/wire";
 import type { Machine } from "../machine/machine";
 
 export const ADMIN = ["os:admin"];

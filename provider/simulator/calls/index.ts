@@ -1,9 +1,10 @@
-import type { CallName } from "../../api/wire";
+import type { CallName } from "../../clients/talos/wire";
 import { applyCalls } from "./apply";
 import { etcdCalls } from "./etcd";
 import type { Handlers } from "./handler";
 import { inspectCalls } from "./inspect";
 import { lifecycleCalls } from "./lifecycle";
+import { metaCalls } from "./meta";
 import { resourceCalls } from "./resources";
 
 export const HANDLERS: Handlers<CallName> = {
@@ -11,5 +12,6 @@ export const HANDLERS: Handlers<CallName> = {
   ...etcdCalls,
   ...inspectCalls,
   ...lifecycleCalls,
+  ...metaCalls,
   ...resourceCalls,
 };

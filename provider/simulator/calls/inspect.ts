@@ -1,9 +1,9 @@
 import { on } from "node:events";
 import { posix } from "node:path";
 import { Readable } from "node:stream";
-import { writeArchive } from "../../api/archive";
-import { encodeEvent, type MachineEvent } from "../../api/events";
-import { type Request, toTime } from "../../api/wire";
+import { writeArchive } from "../../clients/talos/archive";
+import { encodeEvent, type MachineEvent } from "../../clients/talos/events";
+import { type Request, toTime } from "../../clients/talos/wire";
 import { formatKubeconfig, issueKubernetesAdmin } from "../../pki";
 import type { Boot } from "../machine/boot";
 import { servicesOf } from "../machine/status";

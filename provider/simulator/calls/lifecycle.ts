@@ -1,4 +1,4 @@
-import type { Request } from "../../api/wire";
+import type { Request } from "../../clients/talos/wire";
 import { formatMemberId, isUp } from "../etcd";
 import type { Machine } from "../machine/machine";
 import { hasVolume, reboot, reset, runInstaller, upgrade } from "../machine/sequences";

@@ -1,7 +1,13 @@
 import { Readable } from "node:stream";
 import { stringify } from "yaml";
-import { type ResourceDefinition, type ResourceName, RESOURCES, type Specs } from "../../api/resources";
-import { toTime, type WireResource } from "../../api/wire";
+import {
+  metaKeyId,
+  type ResourceDefinition,
+  type ResourceName,
+  RESOURCES,
+  type Specs,
+} from "../../clients/talos/resources";
+import { toTime, type WireResource } from "../../clients/talos/wire";
 import { formatMemberId } from "../etcd";
 import type { Machine } from "../machine/machine";
 import { statusOf } from "../machine/status";
@@ -23,6 +29,7 @@ const ALIASES: Partial<Record<ResourceName, string[]>> = {
   SystemInformation: ["systeminfo"],
   ExtensionStatus: ["extensions"],
   StaticPodStatus: ["podstatus"],
+  MetaKey: ["meta"],
 };
 
 const LOOPBACK_ADDRESS = { address: "127.0.0.1/8", linkName: "lo", family: "inet4", scope: "host" } as const;
@@ -78,6 +85,7 @@ const INSTANCES: { [Name in ResourceName]: (machine: Machine) => Instances<Specs
     return Object.fromEntries(pods);
   },
   KubeletSpec: ({ config }) => ({ kubelet: config && { image: config.kubernetes.images.kubelet! } }),
+  MetaKey: ({ meta }) => Object.fromEntries([...meta].map(([key, value]) => [metaKeyId(key), { value }])),
 };
 
 function define(name: ResourceName, machine: Machine): ResourceDefinition {

@@ -1,10 +1,10 @@
 import fs from "node:fs/promises";
 import os from "node:os";
 import path from "node:path";
-import { connectKubernetes, type KubernetesClient } from "../../kubernetes/client";
-import { checkApiReady } from "../../kubernetes/health";
-import { messageOf } from "../../kubernetes/error";
-import { waitUntil } from "../../kubernetes/wait";
+import { connectKubernetes, type KubernetesClient } from "../../clients/kubernetes/client";
+import { checkApiReady } from "../../clients/kubernetes/health";
+import { messageOf } from "../../core/problem";
+import { waitUntil } from "../../clients/kubernetes/wait";
 import { formatKubeconfig, issueCertificate, issueKubernetesAdmin, type KeyPair, tlsKey } from "../../pki";
 import { freePorts, onProcessEnd, type Program, startProgram } from "./program";
 

@@ -1,5 +1,5 @@
-import type { KubernetesClient } from "../../kubernetes/client";
-import { updateNode } from "../../kubernetes/nodes";
+import type { KubernetesClient } from "../../clients/kubernetes/client";
+import { updateNode } from "../../clients/kubernetes/nodes";
 import {
   CONTROL_PLANE_ROLE,
   isUninitialized,
@@ -12,8 +12,8 @@ import {
   PODS,
   PROVIDED_IP_ANNOTATION,
   UNINITIALIZED_TAINT,
-} from "../../kubernetes/objects";
-import { inParallel, pause, retry } from "../../kubernetes/wait";
+} from "../../clients/kubernetes/objects";
+import { inParallel, pause, retry } from "../../clients/kubernetes/wait";
 
 export interface KubeletReport {
   name: string;

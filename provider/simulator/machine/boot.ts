@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { EventEmitter } from "node:events";
-import type { EventBody, MachineEvent } from "../../api/events";
-import type { Stage } from "../../api/resources";
+import type { EventBody, MachineEvent } from "../../clients/talos/events";
+import type { Stage } from "../../clients/talos/resources";
 import type { KeyPair } from "../../pki";
 import type { Settings } from "../settings";
 import { lifetime } from "../world";

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import ipaddr from "ipaddr.js";
-import type { AddressStatus, PlatformMetadata, SystemInformation } from "../../api/resources";
-import { ConfigError } from "../../config/problem";
+import type { AddressStatus, PlatformMetadata, SystemInformation } from "../../clients/talos/resources";
+import { ConfigError } from "../../core/problem";
 import type { Hardware, NodeAddress } from "../options";
 
 export interface Facts {

@@ -1,6 +1,6 @@
 import { createHash, randomBytes } from "node:crypto";
-import { MAINTENANCE_NAME } from "../../api/trust";
-import { atLeast, formatVersion } from "../../config/version";
+import { MAINTENANCE_NAME } from "../../clients/talos/trust";
+import { atLeast, formatVersion } from "../../core/version";
 import { issueCertificate, spkiFingerprint } from "../../pki";
 import type { Cluster } from "../cluster";
 import type { Member } from "../etcd";
@@ -34,6 +34,8 @@ export class Machine {
   /** On the STATE partition. */
   stored?: Settings;
   nodeId = newNodeId();
+  /** The META partition, which only a wipe of the whole disk clears. */
+  readonly meta = new Map<number, string>();
   /** On the EPHEMERAL partition. It outlasts the member's removal. */
   etcdData?: Member;
   /** The tag that each Kubernetes component last ran with. */

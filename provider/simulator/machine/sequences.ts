@@ -1,9 +1,9 @@
 // What a machine does on its way down: install, reboot, upgrade and reset.
 import { randomUUID } from "node:crypto";
-import type { Stage } from "../../api/resources";
+import type { Stage } from "../../clients/talos/resources";
 import { checkOsUpgrade } from "../../config/compatibility";
 import { findDocument } from "../../config/document";
-import { formatVersion } from "../../config/version";
+import { formatVersion } from "../../core/version";
 import { installedBy } from "../image";
 import type { RebootCause } from "../record";
 import { Refusal } from "../refusal";
@@ -145,6 +145,7 @@ export function reset(machine: Machine, request: { graceful: boolean; reboot: bo
     if (wipes("EPHEMERAL")) machine.versions.clear();
     if (wipes("STATE")) Object.assign(machine, { stored: undefined, nodeId: newNodeId(), cordoned: false });
     if (wipes("system-disk")) machine.installed = false;
+    if (wipes("META")) machine.meta.clear();
   };
   return run(machine, { name: "reset", stage: "resetting", cause: "reset", steps, finish, powerOff: !request.reboot });
 }

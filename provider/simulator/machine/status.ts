@@ -1,6 +1,6 @@
 // What a machine says of itself.
-import type { MachineStatus } from "../../api/resources";
-import type { Service } from "../../api/types";
+import type { MachineStatus } from "../../clients/talos/resources";
+import type { Service } from "../../clients/talos/types";
 import { tagOf } from "../image";
 import type { KubeletReport } from "../kubernetes";
 import { STATIC_PODS } from "../settings";

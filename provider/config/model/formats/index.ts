@@ -1,5 +1,5 @@
 export * from "./base64";
-export * from "./duration";
+export * from "../../../core/duration";
 export * from "./ip";
 export * from "./size";
 export * from "./url";

@@ -1,6 +1,6 @@
-import type { Mapping, Value } from "../../document";
-import type { Path } from "../../problem";
-import { isUnknown } from "../../unknown";
+import type { Mapping, Value } from "../../../core/value";
+import type { Path } from "../../../core/problem";
+import { isUnknown } from "../../../core/unknown";
 import type { Lowering } from "../section";
 import { compact, type Fields, isSet, isTrue, known, mapList, mapOf, mapsOf, type Maybe, textOf } from "../values";
 

@@ -1,5 +1,5 @@
 import { fromBase64, toBase64 } from "../../base64";
-import type { Mapping } from "../../document";
+import type { Mapping } from "../../../core/value";
 import { dotted, first, type Section } from "../section";
 import { compact, isSet, listOf, mapOf, mapsOf, type Maybe, textOf } from "../values";
 

@@ -1,4 +1,4 @@
-import type { Mapping } from "../../document";
+import type { Mapping } from "../../../core/value";
 import { KUBE_PRISM_PORT } from "../../generate/kubernetes-defaults";
 import { readSettings } from "../paths";
 import { dotted, first, type Lowering, type Machine, type Section } from "../section";

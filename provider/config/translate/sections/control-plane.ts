@@ -1,4 +1,4 @@
-import { equalValues, type Mapping } from "../../document";
+import { equalValues, type Mapping } from "../../../core/value";
 import { AUTHENTICATION } from "../../generate/kubernetes-defaults";
 import { dotted, first, type Lowering, pinnedImage, type Section } from "../section";
 import { compact, isSet, isTrue, known, mapOf, mapsOf, opposite, pick } from "../values";

@@ -1,4 +1,4 @@
-import { isMapping, type Value } from "../../document";
+import { isMapping, type Value } from "../../../core/value";
 import { dotted, first, type Lowering, type Section } from "../section";
 import { compact, isSet, isTrue, listOf, mapList, mapOf, mapsOf, type Maybe, opposite, pick, textOf } from "../values";
 

@@ -1,4 +1,4 @@
-import { atLeast, type Version } from "../../version";
+import { atLeast, type Version } from "../../../core/version";
 import type { Section } from "../section";
 import { aggregatorCa, etcdEncryption, kubernetesCa, serviceAccount } from "./certificates";
 import { discovery, discoveryIdentity, kubePrism, nameAndEndpoint, network } from "./cluster";

@@ -1,5 +1,5 @@
-import { type Mapping, valueAt } from "../../document";
-import type { Path } from "../../problem";
+import { type Mapping, valueAt } from "../../../core/value";
+import type { Path } from "../../../core/problem";
 import { dotted, first, pinnedImage, type Section } from "../section";
 import { compact, isSet, isTrue, known, mapOf, type Maybe, pick } from "../values";
 

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
-import type { Mapping, Value } from "../../document";
-import type { Path } from "../../problem";
-import { isUnknown } from "../../unknown";
+import type { Mapping, Value } from "../../../core/value";
+import type { Path } from "../../../core/problem";
+import { isUnknown } from "../../../core/unknown";
 import { dotted, first, type Lowering, type Machine, type Section } from "../section";
 import { linkMatch } from "../selectors";
 import { compact, type Fields, isSet, isTrue, known, listOf, mapOf, mapsOf, type Maybe, textOf } from "../values";

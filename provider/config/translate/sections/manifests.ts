@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
-import { type Document, equalValues } from "../../document";
-import { isUnknown } from "../../unknown";
+import type { Document } from "../../document";
+import { equalValues } from "../../../core/value";
+import { isUnknown } from "../../../core/unknown";
 import { dotted, type Section } from "../section";
 import { compact, isSet, listOf, mapOf, mapsOf, textOf } from "../values";
 

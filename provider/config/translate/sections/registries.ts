@@ -1,5 +1,6 @@
 import { fromBase64, toBase64 } from "../../base64";
-import type { Config, Document, Mapping, Value } from "../../document";
+import type { Config, Document } from "../../document";
+import type { Mapping, Value } from "../../../core/value";
 import { dotted, type Section } from "../section";
 import { compact, isSet, mapList, mapOf, mapsOf, pick, textOf } from "../values";
 import { classicPair, pemPair } from "./certificates";

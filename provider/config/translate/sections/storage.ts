@@ -1,4 +1,4 @@
-import type { Mapping } from "../../document";
+import type { Mapping } from "../../../core/value";
 import { dotted, first, type Section } from "../section";
 import { diskMatch, diskOfMatch, diskSelectorMatch } from "../selectors";
 import { compact, isSet, isTrue, known, mapOf, mapsOf, pick, textOf } from "../values";

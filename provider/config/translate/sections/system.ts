@@ -1,4 +1,4 @@
-import type { Value } from "../../document";
+import type { Value } from "../../../core/value";
 import { dotted, first, type Section } from "../section";
 import { compact, isSet, mapOf, mapsOf, pick, textOf } from "../values";
 

@@ -1,5 +1,5 @@
 import type { ASTNode } from "@marcbachmann/cel-js";
-import { nearest } from "../../suggest";
+import { nearest } from "../../../core/suggest";
 import type { Environment } from "./environments";
 import { CelMistake, SYNTAX_FIX } from "./parse";
 import { BOOL, DYN, formatType, resultOf, type, type Type, unify } from "./types";

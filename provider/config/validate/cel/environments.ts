@@ -1,5 +1,5 @@
 import { isAvailable } from "../../model";
-import { atLeast, tryParseVersion, type Version } from "../../version";
+import { atLeast, tryParseVersion, type Version } from "../../../core/version";
 import { type Functions, OPTIONAL_FUNCTIONS, RETIRED_FUNCTIONS, STANDARD_FUNCTIONS } from "./functions";
 import { DYN, parseSignature, parseTypes, type Signature, type Type } from "./types";
 

@@ -1,5 +1,5 @@
-import { memoize } from "../../memoize";
-import { formatVersion, parseVersion } from "../../version";
+import { memoize } from "../../../core/memoize";
+import { formatVersion, parseVersion } from "../../../core/version";
 import type { Context } from "../context";
 import type { Field } from "../field";
 import { typeOf } from "./checker";

@@ -1,5 +1,5 @@
 import type * as Cel from "@marcbachmann/cel-js";
-import { onFirstUse } from "../../on-first-use";
+import { onFirstUse } from "../../../core/on-first-use";
 
 /** What is wrong with an expression. `offset` counts characters from 0. */
 export class CelMistake extends Error {

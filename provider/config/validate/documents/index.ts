@@ -1,5 +1,6 @@
-import { type Document, documentKind, getOwn, V1ALPHA1 } from "../../document";
-import { formatVersion } from "../../version";
+import { type Document, documentKind, V1ALPHA1 } from "../../document";
+import { getOwn } from "../../../core/value";
+import { formatVersion } from "../../../core/version";
 import type { Context, DocumentRules } from "../context";
 import { checkV1Alpha1 } from "../v1alpha1";
 import { checkBgpInstance } from "./bgp";

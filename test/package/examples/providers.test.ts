@@ -1,0 +1,127 @@
+import { gunzipSync } from "node:zlib";
+import * as pulumi from "@pulumi/pulumi";
+import { beforeAll, describe, expect, test } from "vitest";
+import { parse } from "yaml";
+import { documentsOf } from "../../support/e2e";
+import { talosctlRefusal } from "../../support/talosctl";
+import { compileExample, runExample } from "./support";
+
+const NODES = ["cp-1", "cp-2", "cp-3", "worker-1", "worker-2"];
+const adminCidrs = ["203.0.113.0/24"];
+
+/** The value of an input that must be a Pulumi secret. */
+function secret(input) {
+  expect(pulumi.runtime.isRpcSecret(input)).toBe(true);
+  return input.value;
+}
+
+/** The rules that every such example keeps. The result is filled in before its tests. */
+function useExample(name, mode, options) {
+  const example = {};
+  beforeAll(async () => {
+    example.folder = await compileExample(name);
+    Object.assign(example, await runExample(example.folder, options));
+    const applied = example.of("pulumi-nodejs:dynamic/talos:ConfigApply");
+    example.machine = (node) => applied[`prod-${node}`];
+    example.config = (node) => JSON.parse(secret(example.machine(node).run)).transient.text;
+  });
+
+  test("talosctl accepts each node's config, and each node is told from its successor", async () => {
+    for (const node of NODES)
+      expect(await talosctlRefusal(example.config(node), { mode, strict: true })).toBeUndefined();
+    expect(new Set(NODES.map((node) => example.machine(node).machineId)).size).toBe(NODES.length);
+  });
+
+  test("a first preview declares all that `up` does", async () => {
+    const names = ({ resources }) => resources.map(({ type, name }) => `${type} ${name}`).sort();
+    expect(names(await runExample(example.folder, { ...options, preview: true }))).toEqual(names(example));
+  });
+  return example;
+}
+
+describe("Hetzner Cloud", () => {
+  const example = useExample("hetzner", "cloud", {
+    config: { adminCidrs, snapshot: "1234" },
+    computed: {
+      "hcloud:index/loadBalancer:LoadBalancer": () => ({ ipv4: "198.51.100.100" }),
+      "hcloud:index/server:Server": (count) => ({ ipv4Address: `198.51.100.${count}` }),
+    },
+  });
+
+  test("a server boots with the config that the Cluster then keeps, which names the load balancer", () => {
+    const servers = example.of("hcloud:index/server:Server");
+    for (const node of NODES) {
+      const userData = secret(servers[node].userData);
+      expect(userData).toBe(example.config(node));
+      expect(userData.length).toBeLessThan(32 * 1024);
+    }
+    expect(parse(example.result.kubeconfig).clusters[0].cluster.server).toBe("https://198.51.100.100:6443");
+    expect(documentsOf(example.config("worker-1"))[0].cluster.controlPlane.endpoint).toBe(
+      "https://198.51.100.100:6443",
+    );
+  });
+});
+
+describe("AWS", () => {
+  const example = useExample("aws", "cloud", {
+    config: { adminCidrs, ami: "ami-1234", "aws:region": "eu-west-1" },
+    computed: {
+      "aws:lb/loadBalancer:LoadBalancer": () => ({ dnsName: "api.example.com", arn: "balancer" }),
+      "aws:ec2/eip:Eip": (count) => ({ publicIp: `198.51.100.${count}`, allocationId: `eipalloc-${count}` }),
+    },
+  });
+
+  test("an instance boots with the config that the Cluster then keeps, packed to fit", () => {
+    const instances = example.of("aws:ec2/instance:Instance");
+    for (const node of NODES) {
+      const packed = Buffer.from(secret(instances[node].userDataBase64), "base64");
+      expect(gunzipSync(packed).toString()).toBe(example.config(node));
+      expect(packed.length).toBeLessThan(16 * 1024);
+    }
+  });
+
+  test("each node's certificate names the NAT address that it is dialled at", () => {
+    for (const node of NODES) {
+      expect(documentsOf(example.config(node))[0].machine.certSANs).toEqual([example.machine(node).node]);
+    }
+  });
+});
+
+describe("Proxmox", () => {
+  const VM = "proxmoxve:index/vmLegacy:VmLegacy";
+  const example = useExample("proxmox", "metal", {
+    config: { adminCidrs },
+    computed: {
+      [VM]: (count) => ({ vmId: 100 + count, networkDevices: [{ macAddress: `BC:24:11:00:00:0${count}` }] }),
+    },
+  });
+
+  test("a node keeps the address that it has in maintenance mode, and installs the image that it booted", () => {
+    const { url } = example.of("proxmoxve:download/file:File")["talos-pve1"];
+    const [, schematic, release] = /image\/(\w+)\/(v[\d.]+)\/nocloud-amd64\.iso$/.exec(url);
+    for (const node of NODES) {
+      const { address } = example.of(VM)[node].initialization.ipConfigs[0].ipv4;
+      const documents = documentsOf(example.config(node));
+      expect(documents.find(({ kind }) => kind === "LinkConfig").addresses).toEqual([{ address }]);
+      expect(`${example.machine(node).node}/24`).toBe(address);
+      expect(documents[0].machine.install.image).toBe(`factory.talos.dev/nocloud-installer/${schematic}:${release}`);
+      expect(documents.some(({ kind }) => kind === "Layer2VIPConfig")).toBe(node.startsWith("cp"));
+    }
+  });
+});
+
+test("the Cluster API example gives each Machine and its MachineDeployment a Secret that talosctl accepts", async () => {
+  const config = {
+    endpointHost: "192.0.2.10",
+    infrastructure: "Proxmox",
+    controlPlanes: { "grove-cp-1": "192.0.2.11" },
+  };
+  const { objects } = await runExample(await compileExample("cluster-api"), { config });
+  const owners = objects.filter(({ kind }) => kind.startsWith("Machine"));
+  expect(owners.map(({ kind }) => kind).sort()).toEqual(["Machine", "MachineDeployment"]);
+  for (const { spec } of owners) {
+    const { dataSecretName } = (spec.template?.spec ?? spec).bootstrap;
+    const { data } = objects.find(({ metadata }) => metadata.name === dataSecretName);
+    expect(await talosctlRefusal(atob(data.value))).toBeUndefined();
+  }
+});

@@ -1,0 +1,65 @@
+import { rewritePatch } from "../../../provider/config/translate/rewrite";
+import { renderConfig } from "../../../sdk/config";
+import { documentsOf, secrets } from "../render/support";
+import { lostSettings } from "./lost";
+
+export { secrets };
+
+export const options = {
+  secrets,
+  clusterName: "grove",
+  clusterEndpoint: "https://192.0.2.5:6443",
+  machineType: "controlplane",
+  kubernetesVersion: "1.34.1",
+  installImage: "example.org/installer:v1",
+};
+
+export const CONTRACTS = ["v1.12", "v1.13", "v1.14"];
+
+/** Renders with translation. `get` finds a document by `Kind` or `Kind/name`, and drops those keys. */
+export function translated(patches, overrides = {}) {
+  const { text, warnings } = renderConfig({
+    ...options,
+    talosVersion: "v1.14",
+    translate: true,
+    patches,
+    ...overrides,
+  });
+  const documents = documentsOf(text);
+  const all = (kind) => documents.filter((document) => document.kind === kind);
+  const get = (id) => {
+    const [kind, ...name] = id.split("/");
+    const found = all(kind).find((document) => name.length === 0 || document.name === name.join("/"));
+    return (
+      found &&
+      Object.fromEntries(Object.entries(found).filter(([key]) => !["apiVersion", "kind", "name"].includes(key)))
+    );
+  };
+  return { text, warnings: warnings.map(String), documents, all, get, ...documents[0] };
+}
+
+/** The config that the patches give on 1.11, or undefined if they are refused there. */
+export function onClassic(patches, overrides = {}) {
+  const render = (list) => renderConfig({ ...options, talosVersion: "v1.11", patches: list, ...overrides }).text;
+  try {
+    return { unpatched: render([]), classic: render(patches) };
+  } catch (error) {
+    if (error.name === "ConfigError") return undefined;
+    throw error;
+  }
+}
+
+export const lostIn = (result, classic) => lostSettings({ ...classic, translated: result.text });
+
+export const interfaces = (...devices) => ({ machine: { network: { interfaces: devices } } });
+export const document = (kind, fields) => ({ apiVersion: "v1alpha1", kind, ...fields });
+
+/** Each patch as the translate command rewrites it, after those before it. */
+export function rewritten(patches, target) {
+  const { kubernetesVersion, installImage } = options;
+  const named = patches.map((patch, index) => ({ name: `patch-${index}`, patch }));
+  return named.map((patch, index) => {
+    const known = { ...target, kubernetesVersion, installImage, installDisk: "/dev/sda", after: named.slice(0, index) };
+    return rewritePatch(patch, known).text ?? patch;
+  });
+}
