@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { toolsPath } from "../scripts/tools/install.mjs";
+import { toolsPath } from "../scripts/tools/paths.mjs";
 
 /** Runs a program to its end. Gives its wall time in milliseconds, start-up included, and what it printed. */
 export async function timed(program, args, { env, cwd } = {}) {

@@ -26,7 +26,7 @@ function reconcile() {
 }
 
 // `npm pack` in a fresh clone.
-if (!fs.existsSync("node_modules")) installPackages();
+if (!fs.existsSync("node_modules")) await installPackages();
 reconcile();
 const tsc = createRequire(import.meta.url).resolve("typescript/bin/tsc");
 const { status } = spawnSync(process.execPath, [tsc], { stdio: ["ignore", 2, 2] });

@@ -1,16 +1,19 @@
 // Makes a checkout ready: packages, the build, and the real programs that are named as arguments. Without arguments,
-// all that the tests need.
-import { execFileSync } from "node:child_process";
-import path from "node:path";
-import { installPrograms, installStandIns } from "./tools/install.mjs";
+// all that the tests need. With --basic, all that the unit and integration tests need.
+import { parseArgs } from "node:util";
+import { allFinished, execute } from "./tools/execute.mjs";
+import { installPrograms } from "./tools/install.mjs";
 import { installPackages, installSdks } from "./tools/packages.mjs";
+import { root } from "./tools/paths.mjs";
 import { PROGRAMS } from "./tools/programs.mjs";
 
-process.chdir(path.join(import.meta.dirname, ".."));
-const named = process.argv.slice(2);
+const { values, positionals: named } = parseArgs({ options: { basic: { type: "boolean" } }, allowPositionals: true });
+const forTests = Object.keys(PROGRAMS).filter((name) => !(values.basic && PROGRAMS[name].endToEnd));
 
-installPackages();
-execFileSync("npm", ["run", "--silent", "build"], { stdio: "inherit" });
-await installPrograms(named.length > 0 ? named : Object.keys(PROGRAMS));
-installStandIns();
-if (named.length === 0) installSdks();
+async function build() {
+  await installPackages();
+  await execute("npm", ["run", "--silent", "build"], { cwd: root });
+  if (named.length === 0 && !values.basic) await installSdks();
+}
+
+await allFinished([installPrograms(named.length > 0 ? named : forTests), build()]);

@@ -6,12 +6,11 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { startSimulator } from "pulumi-talos-fleet/simulator";
-import { toolsPath } from "./tools/install.mjs";
 import { localBackend } from "./tools/local-backend.mjs";
+import { pathWith, root } from "./tools/paths.mjs";
 
-const root = path.join(import.meta.dirname, "..");
 const folder = fs.mkdtempSync(path.join(os.tmpdir(), "talos-fleet-start-"));
-const env = { ...process.env, ...localBackend(folder), PATH: toolsPath };
+const env = { ...process.env, ...localBackend(folder), PATH: pathWith("pulumi-3.125") };
 const stack = `demo-${process.pid}`;
 
 let running;

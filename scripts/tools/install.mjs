@@ -1,65 +1,82 @@
-import { execFileSync, spawnSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
-import { downloadRelease } from "./download.mjs";
+import { installFromConda } from "./conda.mjs";
+import { downloadRelease, Unavailable } from "./download.mjs";
+import { allFinished } from "./execute.mjs";
+import { buildWithGo } from "./go.mjs";
+import { bin, findOnPath, root, tools } from "./paths.mjs";
 import { PROGRAMS } from "./programs.mjs";
 
-const root = path.join(import.meta.dirname, "../..");
-const tools = path.join(root, ".tools");
-const bin = path.join(tools, "bin");
+const NODE_HELPERS = ["pulumi-language-nodejs", "pulumi-resource-pulumi-nodejs"];
 
-/** PATH with the checkout's own programs first. */
-export const toolsPath = [bin, process.env.PATH].join(path.delimiter);
-
-function findOnPath(name) {
-  const files = toolsPath.split(path.delimiter).map((folder) => path.join(folder, name));
-  return files.find((file) => fs.existsSync(file));
+function isUsable({ version }, file) {
+  if (file === undefined || !fs.existsSync(file)) return false;
+  const env = { ...process.env, PULUMI_SKIP_UPDATE_CHECK: "true" };
+  return !version || version.pattern.test(spawnSync(file, version.args, { env, encoding: "utf8" }).stdout ?? "");
 }
 
-function isUsable(name, command = name) {
-  const { args, pattern } = PROGRAMS[name].version;
-  const env = { ...process.env, PATH: toolsPath, PULUMI_SKIP_UPDATE_CHECK: "true" };
-  return pattern.test(spawnSync(command, args, { env, encoding: "utf8" }).stdout ?? "");
+function link(target, file) {
+  fs.rmSync(file, { force: true });
+  fs.symlinkSync(target, file);
 }
 
-/** Installs conda-forge packages into a folder of their own, and returns the folder of their programs. */
-export function installFromConda(folder, packages) {
-  const prefix = path.join(tools, folder);
-  const args = ["create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "--channel", "conda-forge"];
-  fs.rmSync(prefix, { recursive: true, force: true });
-  execFileSync("micromamba", [...args, ...packages], { stdio: "inherit" });
-  return path.join(prefix, "bin");
+const started = new Map();
+
+/** Several programs may come from one download. */
+function once(source, install) {
+  if (!started.has(source)) started.set(source, install());
+  return started.get(source);
 }
 
-/** Takes each program from PATH, else from conda-forge, else from its makers' release. */
-export async function installPrograms(names) {
-  fs.mkdirSync(bin, { recursive: true });
-  for (const name of names.filter((name) => !isUsable(name))) {
-    console.log(`Installing ${name} into .tools`);
-    const target = path.join(bin, name);
-    fs.rmSync(target, { force: true });
-    const { command = name } = PROGRAMS[name];
-    if (isUsable(name, command)) {
-      fs.symlinkSync(findOnPath(command), target);
-    } else if (findOnPath("micromamba")) {
-      const installed = path.join(installFromConda(name, [PROGRAMS[name].conda]), command);
-      fs.symlinkSync(path.relative(bin, installed), target);
-    } else {
-      await downloadRelease(PROGRAMS[name].release, target);
+/** Takes a program from its makers' release, else from conda-forge, else from its Go module. */
+async function obtain({ release, conda, go }, file) {
+  let reason = "TALOS_FLEET_REGISTRIES_ONLY is set";
+  if (release && !process.env.TALOS_FLEET_REGISTRIES_ONLY) {
+    try {
+      return await once(release.url, () => downloadRelease(release, file));
+    } catch (error) {
+      if (!(error instanceof Unavailable)) throw error;
+      reason = error.message;
     }
-    if (!isUsable(name)) throw new Error(`${name} was installed, but does not run or has another version`);
+  }
+  if (conda && findOnPath("micromamba")) return once(conda, () => installFromConda(conda, path.join(file, "../..")));
+  if (go) return buildWithGo(go, file);
+  throw new Error(`${reason}, and there is no micromamba to take it from conda-forge`);
+}
+
+/** A release of Pulumi has two Node.js helpers beside the engine. Where they are missing, ours stand in. */
+function addStandIns(folder) {
+  for (const name of NODE_HELPERS.filter((name) => !fs.existsSync(path.join(folder, name)))) {
+    link(path.relative(folder, path.join(root, "scripts/stand-ins", `${name}.cjs`)), path.join(folder, name));
   }
 }
 
-/** Pulumi's installer puts two Node.js helpers beside the engine. Where they are missing, ours stand in. */
-export function installStandIns() {
-  const beside = path.dirname(fs.realpathSync(findOnPath("pulumi")));
-  // The engine warns of a helper that it finds on PATH, but another's folder is not ours to write to.
-  const folder = beside.startsWith(fs.realpathSync(tools) + path.sep) ? beside : fs.realpathSync(bin);
-  for (const name of ["pulumi-language-nodejs", "pulumi-resource-pulumi-nodejs"]) {
-    fs.rmSync(path.join(bin, name), { force: true });
-    fs.rmSync(path.join(folder, name), { force: true });
-    if (fs.existsSync(path.join(beside, name))) continue;
-    fs.symlinkSync(path.relative(folder, path.join(root, "scripts/stand-ins", `${name}.cjs`)), path.join(folder, name));
+async function install(name) {
+  const program = PROGRAMS[name];
+  const { command = name, folder = name, isEngine, version } = program;
+  const [own, linked] = [path.join(tools, folder, "bin", command), path.join(bin, name)];
+  if (version && !isEngine) {
+    if (isUsable(program, linked)) return;
+    const found = findOnPath(command);
+    if (isUsable(program, found)) return link(fs.realpathSync(found), linked);
   }
+  if (!isUsable(program, own)) {
+    console.log(`Installing ${name} into .tools`);
+    fs.rmSync(own, { force: true });
+    await obtain(program, own).catch((cause) => {
+      throw new Error(`cannot install ${name}: ${cause.message}`, { cause });
+    });
+    if (!isUsable(program, own)) throw new Error(`${name} was installed, but does not run or has another version`);
+  }
+  if (version) link(path.relative(bin, own), linked);
+  if (isEngine) addStandIns(path.dirname(own));
+}
+
+/** Installs the programs that are not yet in .tools or on PATH, side by side. */
+export async function installPrograms(names) {
+  const unknown = names.find((name) => !Object.hasOwn(PROGRAMS, name));
+  if (unknown) throw new Error(`there is no program ${unknown}: choose from ${Object.keys(PROGRAMS).join(", ")}`);
+  fs.mkdirSync(bin, { recursive: true });
+  await allFinished(names.map(install));
 }

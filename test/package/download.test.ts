@@ -3,11 +3,11 @@ import fs from "node:fs";
 import http from "node:http";
 import path from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { downloadRelease } from "../../scripts/tools/download.mjs";
+import { downloadRelease, Unavailable } from "../../scripts/tools/download.mjs";
 import { mustRun, scratch } from "../support/run";
 
-test("set-up installs a release only if it has its published checksum", async () => {
-  const folder = scratch({ "tool/run": "the program" });
+test("set-up installs a whole release, and only if it has its published checksum", async () => {
+  const folder = scratch({ "tool/run": "the program", "tool/host": "its host" });
   await mustRun("tar", ["-czf", "tool.tar.gz", "tool"], { cwd: folder });
   const archive = fs.readFileSync(path.join(folder, "tool.tar.gz"));
   const hash = createHash("sha256").update(archive).digest("hex");
@@ -17,20 +17,27 @@ test("set-up installs a release only if it has its published checksum", async ()
     "/list": `0  other\n${hash}  tool.tar.gz\n`,
     "/wrong": `${hash}  other\n0  tool.tar.gz\n`,
   };
-  const server = http.createServer((request, response) => response.end(files[request.url]));
+  const server = http.createServer((request, response) =>
+    response.writeHead(request.url in files ? 200 : 404).end(files[request.url]),
+  );
   await new Promise((listening) => server.listen(0, "127.0.0.1", listening));
   onTestFinished(() => void server.close());
 
   const base = `http://127.0.0.1:${server.address().port}`;
-  const install = (name) =>
+  const install = (name, members) =>
     downloadRelease(
-      { url: `${base}/tool.tar.gz`, checksums: `${base}/${name}`, member: "tool/run" },
-      path.join(folder, name),
+      { url: `${base}/tool.tar.gz`, checksums: `${base}/${name}`, members },
+      path.join(folder, name, "run"),
     );
-  for (const name of ["bare", "list"]) {
-    await install(name);
-    expect(fs.readFileSync(path.join(folder, name), "utf8")).toBe("the program");
-  }
-  await expect(install("wrong")).rejects.toThrow(/does not have the checksum/);
+  await install("bare", ["tool/run"]);
+  expect(fs.readdirSync(path.join(folder, "bare"))).toEqual(["run"]);
+  await install("list", ["tool"]);
+  expect(fs.readFileSync(path.join(folder, "list/run"), "utf8")).toBe("the program");
+  expect(fs.readFileSync(path.join(folder, "list/host"), "utf8")).toBe("its host");
+
+  const refusal = await install("wrong", ["tool"]).catch((error) => error);
+  expect(refusal.message).toMatch(/does not have the checksum/);
+  expect(refusal).not.toBeInstanceOf(Unavailable);
   expect(fs.existsSync(path.join(folder, "wrong"))).toBe(false);
+  await expect(install("missing", ["tool"])).rejects.toBeInstanceOf(Unavailable);
 });

@@ -9,9 +9,9 @@ const talos = require("pulumi-talos-fleet");
 const settings = require("./settings.json");
 `;
 
-/** The checkout's packages, unless the test is being repeated with another release of Pulumi's SDK. */
-function linkPackages(modules) {
-  if (process.env.TALOS_FLEET_MODULES) return fs.symlinkSync(process.env.TALOS_FLEET_MODULES, modules);
+/** The checkout's packages, unless the test names the node_modules of another `install`. */
+function linkPackages(modules, install) {
+  if (install) return fs.symlinkSync(install, modules);
   fs.mkdirSync(modules);
   fs.symlinkSync(path.resolve("."), path.join(modules, "pulumi-talos-fleet"));
   fs.symlinkSync(path.resolve("node_modules/@pulumi"), path.join(modules, "@pulumi"));
@@ -29,7 +29,7 @@ export class Stack {
       "package.json": "{}",
       "index.js": PREAMBLE + program,
     });
-    linkPackages(path.join(folder, "node_modules"));
+    linkPackages(path.join(folder, "node_modules"), options.modules);
     return (await Stack.in(folder, options)).set(settings);
   }
 

@@ -1,5 +1,5 @@
-import path from "node:path";
 import fc from "fast-check";
+import { toolsPath } from "../../scripts/tools/paths.mjs";
 
-process.env.PATH = [path.resolve(".tools/bin"), process.env.PATH].join(path.delimiter);
+process.env.PATH = toolsPath;
 fc.configureGlobal({ seed: Number(process.env.SEED ?? 20261225) });

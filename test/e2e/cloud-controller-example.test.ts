@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import ts from "typescript";
 import { expect, test } from "vitest";
-import { freePort, simulate } from "../../support/e2e";
-import { Stack } from "../../support/pulumi";
+import { freePort, simulate } from "../support/e2e";
+import { Stack } from "../support/pulumi";
 
 test("the example takes blank machines to initialised Nodes in one `up`", async () => {
   const simulator = await simulate({ nodes: 2, kubernetes: true });

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { Stack } from "../../support/pulumi";
-import { nodeOf, UNINITIALIZED } from "./objects";
-import { NODES, simulateMachines, useControllerCluster } from "./support";
+import { Stack } from "../support/pulumi";
+import { nodeOf, UNINITIALIZED } from "../integration/controllers/objects";
+import { NODES, simulateMachines, useControllerCluster } from "../integration/controllers/support";
 
 const cluster = useControllerCluster();
 const fresh = (name) => nodeOf(name, { ip: "127.0.0.1", taints: [UNINITIALIZED] });
