@@ -4,7 +4,7 @@ import { valueAt } from "../core/value";
 import type { Patch } from "../config/patch";
 import { ConfigError, type Problem } from "../core/problem";
 import { type Mode, validate } from "../config/validate";
-import { atLeast, formatVersion, NEWEST_TALOS, tryParseVersion, type Version } from "../core/version";
+import { formatVersion, isNewerThanKnown, NEWEST_TALOS, tryParseVersion, type Version } from "../core/version";
 import { UnreadableFileError } from "../clients/files/read";
 import type { ConfigFlags } from "./config-flags";
 import { type InputFile, Inputs, loadPatched, secrecyOf, targetOf } from "./config-input";
@@ -75,7 +75,7 @@ function installerVersion(config: Config): Version | undefined {
     valueAt(findDocument(config, V1ALPHA1), ["machine", "install", "image"]);
   const tag = typeof image === "string" && /(?:siderolabs\/installer|\/[\da-f]{64}):(v1\.[^@]+)/.exec(image)?.[1];
   const version = tryParseVersion(tag);
-  return version && !atLeast(version, NEWEST_TALOS.minor + 1) ? version : undefined;
+  return version && !isNewerThanKnown(version) ? version : undefined;
 }
 
 function summary(reports: readonly Report[]) {

@@ -35,11 +35,11 @@ const RELEASES: Readonly<Record<number, Release>> = {
   14: release(32, 37, 12, 15),
 };
 
-const releaseOf = (os: Version): Release | undefined => (os.major === 1 ? RELEASES[os.minor] : undefined);
+const supportOf = (os: Version): Release | undefined => (os.major === 1 ? RELEASES[os.minor] : undefined);
 
 /** The Kubernetes releases that an OS runs. Undefined for 1.0, 1.1 and any release newer than we know. */
 export function kubernetesRange(os: Version): KubernetesRange | undefined {
-  return releaseOf(os)?.kubernetes;
+  return supportOf(os)?.kubernetes;
 }
 
 /** Why this OS does not run this Kubernetes, or undefined if it does. */
@@ -62,7 +62,7 @@ export function checkOsUpgrade(from: Version, to: Version): ProblemFields | unde
   if (from.major === to.major && from.minor === to.minor) return undefined;
   const isUpgrade = to.major > from.major || (to.major === from.major && to.minor > from.minor);
   // Where Talos states no limits, only a step of one minor release is taken to be safe.
-  const { oldest, newest } = releaseOf(to)?.installsOver ?? { oldest: to.minor - 1, newest: to.minor + 1 };
+  const { oldest, newest } = supportOf(to)?.installsOver ?? { oldest: to.minor - 1, newest: to.minor + 1 };
   if (from.major === to.major && from.minor >= oldest && from.minor <= newest) return undefined;
   const jump = `${isUpgrade ? "upgrade" : "downgrade"} from ${formatVersion(from)} to ${formatVersion(to)}`;
   const next = from.minor + (isUpgrade ? 1 : -1);

@@ -3,6 +3,7 @@ import { equalValues, getOwn, isList, isMapping, type Value, valueAt } from "../
 import { formatPath, type Path } from "../core/problem";
 import { hasUnknown } from "../core/unknown";
 import { atLeast, type Version } from "../core/version";
+import { releaseOf } from "./release";
 
 /** Changed paths, such as `machine.files`. Outside v1alpha1 the document leads: `EnvironmentConfig variables`. */
 export interface RebootForecast {
@@ -63,8 +64,7 @@ export const CRI_CUSTOMIZATION_FILE = "/etc/cri/conf.d/20-customization.part";
 /** What applying `after` over `before` takes. A value that is not known yet counts as changed. */
 export function forecastReboot(before: Config, after: Config, osVersion: Version): RebootForecast {
   const [old, next] = [findDocument(before, V1ALPHA1), findDocument(after, V1ALPHA1)];
-  const neverReboots = atLeast(osVersion, 14);
-  const reboot = neverReboots ? [] : changesNeedingReboot(old, next, "", osVersion);
+  const reboot = releaseOf(osVersion).appliesWithoutReboot ? [] : changesNeedingReboot(old, next, "", osVersion);
   if (reboot.length > 0) return { reboot, waitsForBoot: [] };
 
   const waitsForBoot = READ_AT_BOOT.filter(([id, path]) =>

@@ -11,7 +11,7 @@ import { caKeysOnWorker, roleOf } from "./render-worker";
 import { applyClassicPatches } from "./translate";
 import { isUnknown, UNKNOWN } from "../core/unknown";
 import { type Locate, validate } from "./validate";
-import { atLeast, formatVersion, NEWEST_TALOS, tryParseVersion, type Version } from "../core/version";
+import { formatVersion, isNewerThanKnown, NEWEST_TALOS, tryParseVersion, type Version } from "../core/version";
 import { emitConfig, isPlainObject } from "./yaml";
 
 export interface Rendered {
@@ -61,7 +61,7 @@ function checkOptions(options: RenderOptions): { talosVersion: Version; target: 
   const [contract, os] = [tryParseVersion(options?.talosVersion), tryParseVersion(options?.osVersion)];
   const allowUnknown = Boolean(options?.allowUnknownVersion);
   const [path, version] = os ? ["osVersion", os] : ["talosVersion", contract];
-  if (version && atLeast(version, NEWEST_TALOS.minor + 1) && !allowUnknown) {
+  if (version && isNewerThanKnown(version) && !allowUnknown) {
     problems.push({
       path,
       message: `Talos ${formatVersion(version)} is newer than ${formatVersion(NEWEST_TALOS)}, the newest that this package knows`,

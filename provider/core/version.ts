@@ -33,6 +33,9 @@ export function atLeast(version: Version, minor: number): boolean {
   return version.major > 1 || (version.major === 1 && version.minor >= minor);
 }
 
+/** Whether `version` is a Talos release after the newest that the model describes. */
+export const isNewerThanKnown = (version: Version): boolean => atLeast(version, NEWEST_TALOS.minor + 1);
+
 /** `v1.12` or `v1.12.6`, as precise as the version is. */
 export function formatVersion({ major, minor, patch, prerelease }: Version): string {
   return `v${major}.${minor}${patch === undefined ? "" : `.${patch}`}${prerelease ? `-${prerelease}` : ""}`;

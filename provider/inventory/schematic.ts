@@ -2,7 +2,8 @@ import { createHash } from "node:crypto";
 import type { Mapping, Value } from "../core/value";
 import { kernelArgumentList } from "../config/recipes/kernel-arguments";
 import { hasUnknown, isUnknown, UNKNOWN } from "../core/unknown";
-import { atLeast, formatVersion, tryParseVersion } from "../core/version";
+import { formatVersion, tryParseVersion } from "../core/version";
+import { releaseOf } from "../config/release";
 import { schematicText } from "./schematic-text";
 import type { Schematic, SchematicOptions } from "./types";
 
@@ -43,10 +44,9 @@ export function describeSchematic(given: SchematicOptions, osVersion: string, fa
   const version = tryParseVersion(osVersion);
   const tag = version ? formatVersion(version) : UNKNOWN;
   const variant = secureBoot ? "-secureboot" : "";
-  // One installer served every platform before 1.10, and disk images moved from xz to zstd in 1.8.
-  const installer = version && !atLeast(version, 10) ? "installer" : `${platform}-installer`;
+  const installer = version && !releaseOf(version).installerForEachPlatform ? "installer" : `${platform}-installer`;
   const usualEnding = isUnknown(platform) ? UNKNOWN : PLATFORMS.get(platform);
-  const ending = version && !atLeast(version, 8) ? usualEnding?.replace("zst", "xz") : usualEnding;
+  const ending = version && !releaseOf(version).zstdDiskImages ? usualEnding?.replace("zst", "xz") : usualEnding;
   const image = `${factory}/image/${id}/${tag}/${platform}-${architecture}${variant}`;
   return {
     id,

@@ -30,6 +30,8 @@ export function contractOf(talosVersion: Version) {
     grubUsesUkiCmdline: since(12),
     /** HostnameConfig and the Registry documents. */
     networkDocuments: since(12),
+    /** `machine.network` is written even when it is `{}`. */
+    keepsEmptyNetwork: !since(13),
     kubeSpanDocument: since(13),
     /** Kubernetes, discovery, installation, host DNS and sysctls are all documents of their own. */
     kubernetesDocuments: since(14),

@@ -1,6 +1,7 @@
 import type { GenerateOptions, MachineType } from "../options";
 import type { SecretsBundle } from "../secrets";
-import { atLeast, formatVersion, type Version } from "../../core/version";
+import { formatVersion, type Version } from "../../core/version";
+import { releaseOf } from "../release";
 
 /** The checked options that a generated config depends on. Any value may be unknown. */
 export interface GivenSettings extends GenerateOptions {
@@ -31,7 +32,7 @@ const STOCK_SCHEMATIC = "376567988ad370138ad8b2698212367b8edcb69b5fd68c80be1f2ec
 
 /** Without a patch number this is the release's first build, so that a new patch release never changes a config. */
 export function stockInstaller(osVersion: Version): string {
-  const repository = atLeast(osVersion, 14)
+  const repository = releaseOf(osVersion).installerOnlyAtFactory
     ? `factory.talos.dev/metal-installer/${STOCK_SCHEMATIC}`
     : "ghcr.io/siderolabs/installer";
   return `${repository}:${formatVersion({ ...osVersion, patch: osVersion.patch ?? 0 })}`;

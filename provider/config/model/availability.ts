@@ -1,6 +1,6 @@
 import type { Target } from "../document";
 import { ConfigError } from "../../core/problem";
-import { atLeast, formatVersion, NEWEST_TALOS, type Version } from "../../core/version";
+import { atLeast, formatVersion, isNewerThanKnown, NEWEST_TALOS, type Version } from "../../core/version";
 import type { Traits } from "./types";
 
 /** Whether `os` has a field or kind. An `os` with no patch number has all that its line got, backports aside. */
@@ -12,7 +12,7 @@ export function isAvailable({ since, backport }: Traits, os: Version): boolean {
 
 /** Whether kinds and fields that the model lacks are let through. Only an OS newer than the model can have any. */
 export function passesUnknown({ osVersion, allowUnknown }: Target): boolean {
-  return allowUnknown === true && atLeast(osVersion, NEWEST_TALOS.minor + 1);
+  return allowUnknown === true && isNewerThanKnown(osVersion);
 }
 
 /** Refuses an OS that the model does not describe, unless the user opted in. */
@@ -24,7 +24,7 @@ export function checkTarget(target: Target): void {
       { path: "osVersion", message: `Talos ${version} is older than v1.0, the oldest supported` },
     ]);
   }
-  if (atLeast(osVersion, NEWEST_TALOS.minor + 1) && !passesUnknown(target)) {
+  if (isNewerThanKnown(osVersion) && !passesUnknown(target)) {
     throw new ConfigError([
       {
         path: "osVersion",

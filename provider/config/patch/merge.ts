@@ -4,7 +4,8 @@ import { any, type ListType, type StructType, type Type } from "../model/types";
 import { assemble, isZero, zeroOf } from "../model/zero";
 import { formatPath, type Source } from "../../core/problem";
 import { hasUnknown, isUnknown } from "../../core/unknown";
-import { atLeast, type Version } from "../../core/version";
+import type { Version } from "../../core/version";
+import { releaseOf } from "../release";
 import { build, buildStruct } from "../yaml/build";
 import {
   isNullNode,
@@ -105,7 +106,7 @@ export class Merger {
     const replaces = right.kind !== "scalar" && right.replace;
     if (left === null || replaces || isUnknownNode(right)) return build(type, right, this.os);
     if (type.replace) return this.replace(type, left, right);
-    if (type.kind === "argument" && atLeast(this.os, 13)) return build(type, right, this.os);
+    if (type.kind === "argument" && releaseOf(this.os).argumentLists) return build(type, right, this.os);
     if (isUnknown(left) && right.kind !== "scalar") return left;
     if (type.kind === "any" && !this.sameType(left, right)) return left;
     if (right.kind === "scalar") return this.scalar(type, left, right);
@@ -152,7 +153,8 @@ export class Merger {
     const result: Record<string, Value> = { ...left };
     for (const [key, node] of right.entries) {
       const before = getOwn(left, key);
-      const isNew = before === undefined || before === null || (item.kind === "argument" && atLeast(this.os, 13));
+      const isNew =
+        before === undefined || before === null || (item.kind === "argument" && releaseOf(this.os).argumentLists);
       // Unlike a missing field, a null entry is a `false` to Talos, and `false` always wins.
       const takes = isNew || (item.kind === "bool" && isNullNode(node));
       setOwn(

@@ -4,7 +4,8 @@ import { childType, documentType } from "../model/kinds";
 import type { Type } from "../model/types";
 import { formatPath, type Path, type Source } from "../../core/problem";
 import { isUnknown } from "../../core/unknown";
-import { atLeast, type Version } from "../../core/version";
+import type { Version } from "../../core/version";
+import { releaseOf } from "../release";
 import { build, buildStruct } from "../yaml/build";
 import { v1alpha1First } from "../yaml/load";
 import { childNode, isUnknownNode, type ListNode, type Node } from "../yaml/node";
@@ -20,7 +21,7 @@ function patched(config: Config, step: StrategicStep, run: Run): Config {
   const [deletion] = step.deletions;
   if (!document && deletion && !run.incomplete && !isUnknown(step.document)) {
     const message = "nothing to delete: the config has no such document";
-    const findings = atLeast(run.target.osVersion, 14) ? run.warnings : run.problems;
+    const findings = releaseOf(run.target.osVersion).deletesMissingDocument ? run.warnings : run.problems;
     findings.push({
       source: deletion.source,
       document: step.document,

@@ -1,4 +1,4 @@
-import { atLeast } from "../../core/version";
+import { contractOf } from "../generate/contract";
 import { kernelArgumentList, kernelArgumentsShape } from "./kernel-arguments";
 import { defined, type RecipeFor } from "./recipe";
 import { described, either, object, oneOf, text, textThat } from "../../core/shape";
@@ -36,7 +36,7 @@ export const kernelArguments: RecipeFor<"kernelArguments"> = {
   expand(args, { talosVersion }) {
     const extraKernelArgs = kernelArgumentList(args);
     if (extraKernelArgs.length === 0) return { settings: { machine: { install: { extraKernelArgs: null } } } };
-    const grubUseUKICmdline = atLeast(talosVersion, 12) ? false : undefined;
+    const grubUseUKICmdline = contractOf(talosVersion).grubUsesUkiCmdline ? false : undefined;
     return { settings: { machine: { install: defined({ extraKernelArgs, grubUseUKICmdline }) } } };
   },
 };

@@ -1,6 +1,6 @@
 import { equalValues, isList, isMapping, type Mapping } from "../../core/value";
 import { isUnknown, UNKNOWN } from "../../core/unknown";
-import { atLeast } from "../../core/version";
+import { contractOf } from "../generate/contract";
 import { addressShape, prefixShape } from "./addresses";
 import type { LinkChoice, VipOptions } from "./options";
 import { defined, toList, type RecipeContext, type RecipeFor } from "./recipe";
@@ -71,7 +71,7 @@ export const vip: RecipeFor<"vip"> = {
     if (listed.some(isChosen)) return { link: { ...choice, ...defined(place) } };
 
     // A link that the config does not list runs DHCP, and listing it must not end that.
-    if (!atLeast(context.talosVersion, 12) || !named.interface || vlanId !== undefined) {
+    if (!contractOf(context.talosVersion).networkDocuments || !named.interface || vlanId !== undefined) {
       return { link: { ...choice, ...defined(place), dhcp: true } };
     }
     return { patches: [{ apiVersion: "v1alpha1", kind: "Layer2VIPConfig", name: ip, link: named.interface }] };

@@ -1,7 +1,7 @@
 import { toBase64 } from "../base64";
 import { isMapping, setOwn, type Value } from "../../core/value";
 import { isUnknown, UNKNOWN } from "../../core/unknown";
-import { atLeast } from "../../core/version";
+import { releaseOf } from "../release";
 import { httpUrlShape } from "./addresses";
 import type { RegistryMirrorOptions } from "./options";
 import { defined, toList, type RecipeContext, type RecipeFor } from "./recipe";
@@ -69,7 +69,8 @@ export const trustedRoots: RecipeFor<"trustedRoots"> = {
     const roots = Object.entries(options);
     for (const [name, certificates] of roots) if (!isPem(certificates)) report([name], NOT_PEM);
     const patches = roots.map(([name, certificates]): Record<string, Value> => {
-      if (atLeast(osVersion, 8)) return { apiVersion: "v1alpha1", kind: "TrustedRootsConfig", name, certificates };
+      if (releaseOf(osVersion).trustedRootsDocument)
+        return { apiVersion: "v1alpha1", kind: "TrustedRootsConfig", name, certificates };
       const file = { op: "append", path: "/etc/ssl/certs/ca-certificates", permissions: 0o644, content: certificates };
       return { machine: { files: [file] } };
     });

@@ -1,6 +1,7 @@
 import { equalValues, isList, isMapping, type Mapping, type Value, valueAt } from "../../core/value";
 import type { Path } from "../../core/problem";
-import { atLeast, type Version } from "../../core/version";
+import type { Version } from "../../core/version";
+import { contractOf } from "../generate/contract";
 import { carryFields } from "./carry";
 import { withoutValue, withValue } from "./paths";
 import { dotted } from "./section";
@@ -53,7 +54,7 @@ export function withoutControlPlaneSettings(
   const access = valueAt(after, [...TALOS_API_ACCESS, "enabled"]) === true ? [TALOS_API_ACCESS] : [];
   const keys = CA_KEYS.filter((path) => isSet(valueAt(after, path)));
   // Without the endpoint beside it, which is in a document by then, the port is refused.
-  const port = atLeast(contract, 14) ? [dotted("cluster.controlPlane.localAPIServerPort")] : [];
+  const port = contractOf(contract).kubernetesDocuments ? [dotted("cluster.controlPlane.localAPIServerPort")] : [];
   const dropped = [dotted("cluster.etcd"), ...port, ...access, ...keys].filter(
     (path) => valueAt(after, path) !== undefined && changed(before, after, path),
   );

@@ -1,7 +1,8 @@
 import { type Config, type Document, documentKind, type Target } from "../document";
 import { equalValues, type Mapping, valueAt } from "../../core/value";
 import type { Path } from "../../core/problem";
-import { atLeast, type Version } from "../../core/version";
+import type { Version } from "../../core/version";
+import { contractOf } from "../generate/contract";
 import { carry, carryFields } from "./carry";
 import { isWorker } from "./fixups";
 import { carryDocuments, lift, lower, type Lowered, withoutScalars } from "./lower";
@@ -127,10 +128,10 @@ export class Translation {
   /** Even as `{}`, some sections clash with a document. 1.12 generates an empty network, which is to stay. */
   private withEmptiesAsBefore(v1alpha1: Document): Document {
     const isNew = (path: Path) => valueAt(this.v1alpha1, path) === undefined && isBare(valueAt(v1alpha1, path));
-    const added = atLeast(this.target.contract, 14) ? SHARED_PARENTS.filter(isNew) : [];
+    const added = contractOf(this.target.contract).kubernetesDocuments ? SHARED_PARENTS.filter(isNew) : [];
     const result = added.reduce((rest, path) => withoutValue(rest, path), v1alpha1);
     const emptied = valueAt(this.v1alpha1, NETWORK) && !valueAt(result, NETWORK);
-    return emptied && !atLeast(this.target.contract, 13) ? withValue(result, NETWORK, {}) : result;
+    return emptied && contractOf(this.target.contract).keepsEmptyNetwork ? withValue(result, NETWORK, {}) : result;
   }
 
   private settingsOf(section: Section): Mapping {

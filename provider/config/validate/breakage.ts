@@ -24,7 +24,7 @@ function checkFile(file: Field, context: Context): void {
     );
   }
   if (op.is("create") && path.text !== undefined && !canCreate(path.text)) {
-    const etcFile = context.since(14) ? "; for a new file in /etc, use an EtcFileConfig document" : "";
+    const etcFile = context.release.etcFileDocument ? "; for a new file in /etc, use an EtcFileConfig document" : "";
     path.error(
       `op: create works only under /var, so ${path.quoted} makes the node fail to boot`,
       `move the file under /var, or use op: overwrite or append if it exists already${etcFile}`,

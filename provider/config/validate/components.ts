@@ -1,3 +1,4 @@
+import { atLeast } from "../../core/version";
 import type { Context } from "./context";
 import type { Field } from "./field";
 import { byteLength } from "./syntax";
@@ -86,7 +87,7 @@ export function checkKubeletSettings(settings: Field, context: Context): void {
     if (setting.unknown) continue;
     if (PROTECTED_KUBELET_FIELDS.includes(String(setting.key))) {
       setting.error("Talos sets this kubelet field itself, and it cannot be overridden", "remove it");
-    } else if (setting.key === "seccompDefault" && context.since(2)) {
+    } else if (setting.key === "seccompDefault" && context.release.ownsSeccompDefault) {
       setting.error("Talos sets this kubelet field itself", "use defaultRuntimeSeccompProfileEnabled instead");
     }
   }
@@ -101,7 +102,7 @@ export function checkResources(resources: Field): void {
 }
 
 export function checkRoles(roles: Field, context: Context): void {
-  const known = Object.entries(ROLES).flatMap(([role, minor]) => (context.since(minor) ? [role] : []));
+  const known = Object.entries(ROLES).flatMap(([role, minor]) => (atLeast(context.os, minor) ? [role] : []));
   for (const role of roles.items) role.expectOneOf(known);
 }
 

@@ -35,7 +35,7 @@ export function checkAcrossDocuments(context: Context): void {
   checkIdentities(context);
   checkHostDns(context);
   checkDiscovery(context);
-  if (!context.since(14)) return;
+  if (!context.release.kubernetesDocuments) return;
   checkRole(context);
   checkContainerOrder(context);
 }
@@ -61,7 +61,8 @@ export function checkIdentities(context: Context): void {
 /** The hostDNS section that the node goes by, or undefined while that depends on an unknown. */
 function hostDnsOf(context: Context): Field | undefined {
   const legacy = context.v1alpha1.get("machine", "features", "hostDNS");
-  if (!context.since(14)) return context.since(7) && context.v1alpha1.get("machine").present ? legacy : undefined;
+  if (!context.release.hostDnsInResolver)
+    return context.release.hostDns && context.v1alpha1.get("machine").present ? legacy : undefined;
   const own = context.first("ResolverConfig")?.get("hostDNS");
   if (!context.isComplete || own?.get("enabled").unknown) return undefined;
   return own && (own.get("enabled").filled || legacy.absent) ? own : legacy;
@@ -88,10 +89,10 @@ function checkDiscovery(context: Context): void {
     cluster.get("discovery", "registries", "service", "disabled"),
   ];
   const legacyKubeSpan = context.v1alpha1.get("machine", "network", "kubespan");
-  const kubeSpanDocument = context.since(14) ? context.first("KubeSpanConfig") : undefined;
+  const kubeSpanDocument = context.release.discoveryDocuments ? context.first("KubeSpanConfig") : undefined;
   const kubeSpan = (kubeSpanDocument ?? legacyKubeSpan).get("enabled");
 
-  if (!context.since(14)) {
+  if (!context.release.discoveryDocuments) {
     if (!kubeSpan.filled) return;
     if (enabled.empty) kubeSpan.error("KubeSpan needs discovery", "set cluster.discovery.enabled: true", enabled);
     // With the discovery service on, the cluster's own rules ask for these two.

@@ -86,7 +86,7 @@ const CONFLICTS: readonly Conflict[] = [
 
 /** An old v1alpha1 field cannot stand beside the document that replaced it. */
 export function checkConflicts(context: Context, isWritten: (path: Path) => boolean): void {
-  if (!context.since(12)) return;
+  if (!context.release.refusesFieldBesideDocument) return;
   for (const { path, kinds, instead, when } of CONFLICTS) {
     const isLeftOut = valueAt(context.v1alpha1.document, path) === undefined;
     if (isLeftOut && !(when === present && isWritten(path))) continue;
@@ -97,7 +97,7 @@ export function checkConflicts(context: Context, isWritten: (path: Path) => bool
     const ids = clashing.map(({ document }) => documentId(document)).join(" and ");
     const name = formatPath(path);
     const hasReplacement = clashing.some(({ document }) => documentKind(document) === kinds[0]);
-    const translate = context.since(14) ? "; translate: true rewrites such patches for you" : "";
+    const translate = context.release.kubernetesDocuments ? "; translate: true rewrites such patches for you" : "";
     old.error(
       `${name} conflicts with ${ids}: Talos takes the old field or the new document, not both`,
       `remove ${name} and use ${hasReplacement ? "the" : "a"} ${kinds[0]} document (${instead}), ` +

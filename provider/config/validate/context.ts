@@ -1,7 +1,8 @@
 import { type Config, documentKind, V1ALPHA1 } from "../document";
 import { isUnknown } from "../../core/unknown";
-import { atLeast, type Version } from "../../core/version";
+import type { Version } from "../../core/version";
 import { Field, type Finding } from "./field";
+import { type Questions, questionsOf } from "./questions";
 
 export const MODES = ["metal", "cloud", "container", "metal-agent"] as const;
 
@@ -23,6 +24,8 @@ export class Context {
   /** Both false while the machine type is unknown or invalid, or there is no `machine`. */
   readonly isControlPlane: boolean;
   readonly isWorker: boolean;
+  /** What this release checks or allows. A rule that differs between releases asks here, by name. */
+  readonly release: Questions;
   private readonly byKind = new Map<string, Field[]>();
   private readonly hasUnknownDocument: boolean = false;
 
@@ -31,6 +34,7 @@ export class Context {
     readonly os: Version,
     readonly mode: Mode,
   ) {
+    this.release = questionsOf(os);
     for (const document of config) {
       if (isUnknown(document) || isUnknown(document.kind)) {
         this.hasUnknownDocument = true;
@@ -44,11 +48,6 @@ export class Context {
     const machine = this.v1alpha1.get("machine");
     this.isControlPlane = machine.get("type").is("controlplane", "init");
     this.isWorker = machine.present && machine.get("type").is("worker", "join", "");
-  }
-
-  /** Whether the OS is release 1.`minor` or a later one. */
-  since(minor: number): boolean {
-    return atLeast(this.os, minor);
   }
 
   all(kind: string): readonly Field[] {

@@ -9,7 +9,7 @@ const SWITCHABLE_COMPONENTS = ["KubeControllerManagerConfig", "KubeSchedulerConf
  * cannot read or does not support. `talosctl validate` skips both checks.
  */
 export function checkKubernetesImages(context: Context, checks: { knownBreakage: boolean; onNode: boolean }): void {
-  const isNodeChecking = checks.onNode && context.since(11);
+  const isNodeChecking = checks.onNode && context.release.readsKubernetesImageTags;
   if (!checks.knownBreakage && !isNodeChecking) return;
 
   // One kubernetesVersion sets every image, so each message is given once.
@@ -21,7 +21,7 @@ export function checkKubernetesImages(context: Context, checks: { knownBreakage:
     if (problem && !reported.has(problem.message)) {
       reported.add(problem.message);
       image.error(problem.message, problem.fix ?? "");
-    } else if (!version && context.since(11)) {
+    } else if (!version && context.release.readsKubernetesImageTags) {
       image[isNodeChecking ? "error" : "advise"](
         `a node refuses the image ${image.quoted}, since its tag is not a Kubernetes version`,
         "tag the image with the version it holds, as in kubelet:v1.34.1; a digest may follow the tag",

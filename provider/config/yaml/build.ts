@@ -3,13 +3,14 @@ import { getOwn, isMapping, setOwn, type Mapping, type Value } from "../../core/
 import { documentType } from "../model/kinds";
 import type { StructType, Type } from "../model/types";
 import { assemble, isZero, zeroOf } from "../model/zero";
-import { atLeast, type Version } from "../../core/version";
+import type { Version } from "../../core/version";
+import { releaseOf } from "../release";
 import { toData, type MapNode, type Node } from "./node";
 
 /** The value of a checked node, shaped as Talos writes it. */
 export function build(type: Type, node: Node, os: Version): Value {
   if (node.kind === "scalar") {
-    if (type.kind === "argument" && !node.value) return atLeast(os, 13) ? null : "";
+    if (type.kind === "argument" && !node.value) return releaseOf(os).argumentLists ? null : "";
     return node.value ?? zeroOf(type, os) ?? null;
   }
   if (type.kind === "list" && node.kind === "list") return node.items.map((item) => build(type.item, item, os));

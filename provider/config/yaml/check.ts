@@ -5,6 +5,7 @@ import { strings, string, uint8, type ScalarType, type StructType, type Type } f
 import { formatPath, type ProblemFields, type Source } from "../../core/problem";
 import { isUnknown, UNKNOWN } from "../../core/unknown";
 import { atLeast } from "../../core/version";
+import { releaseOf } from "../release";
 import { NO_BREAK_SPACE, tooNew, unknownField, unknownKind, type Advice } from "./advice";
 import { describeNode, isNullNode, isUnknownNode, textAt, toData } from "./node";
 import type { ListNode, MapNode, Node, ScalarNode } from "./node";
@@ -127,7 +128,7 @@ class Checker {
       case "list":
         return node.kind === "list" ? this.list(type.item, node) : this.misshapen("a list", node);
       case "argument":
-        if (node.kind !== "list" || atLeast(this.target.osVersion, 13)) {
+        if (node.kind !== "list" || releaseOf(this.target.osVersion).argumentLists) {
           return this.check(node.kind === "list" ? strings : string, node);
         }
         return this.refuse(node.source, {

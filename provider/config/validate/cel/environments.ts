@@ -1,5 +1,6 @@
 import { isAvailable } from "../../model";
-import { atLeast, tryParseVersion, type Version } from "../../../core/version";
+import { tryParseVersion, type Version } from "../../../core/version";
+import { releaseOf } from "../../release";
 import { type Functions, OPTIONAL_FUNCTIONS, RETIRED_FUNCTIONS, STANDARD_FUNCTIONS } from "./functions";
 import { DYN, parseSignature, parseTypes, type Signature, type Type } from "./types";
 
@@ -135,7 +136,7 @@ export function buildEnvironment(name: EnvironmentName, os: Version): Environmen
         .flatMap(([type, names]) => available(names).map((each) => [each, parseTypes(type)[0] ?? DYN] as const)),
     );
 
-  const libraries = [STANDARD_FUNCTIONS, atLeast(os, 14) ? {} : RETIRED_FUNCTIONS, ...functions];
+  const libraries = [STANDARD_FUNCTIONS, releaseOf(os).retiredCelFunctions ? RETIRED_FUNCTIONS : {}, ...functions];
   const overloads = new Map<string, Signature[]>();
   for (const [word, signatures] of libraries.flatMap((each) => Object.entries(each))) {
     for (const each of available(word))

@@ -32,7 +32,7 @@ export const LINK_RULES: DocumentRules = {
   LinkAliasConfig(alias, context) {
     const name = alias.get("name").require("the alias to give the link");
     const isPattern = (text: string) => /^(?:[^%]*|[^%]+%d)$/.test(text);
-    if (context.since(13)) name.expect(isPattern, "a valid alias pattern", "end it with %d, as in net%d");
+    if (context.release.aliasPatterns) name.expect(isPattern, "a valid alias pattern", "end it with %d, as in net%d");
     checkExpression(alias.get("selector", "match"), "link", context, "required");
     adviseOnMacCase(alias.get("selector", "match"));
   },

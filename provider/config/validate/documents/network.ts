@@ -57,7 +57,7 @@ const firstLabel = (name: string) => name.split(".", 1)[0] ?? "";
 export const usesEncryptedDns = (nameserver: Field) => nameserver.get("protocol").is("DoT", "DoH");
 
 function checkResolver(resolver: Field, context: Context): void {
-  if (!context.since(14)) return;
+  if (!context.release.hostDnsInResolver) return;
   requireHostDns(resolver.get("hostDNS"), "forwardKubeDNSToHost");
   requireHostDns(resolver.get("hostDNS"), "resolveMemberNames");
 

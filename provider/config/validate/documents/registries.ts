@@ -35,8 +35,8 @@ function checkRegistryTls(registry: Field, context: Context): void {
   if (registry.get("ca").filled) checkPem(registry.get("ca"), "trustedRoots");
   const identity = registry.get("clientIdentity");
   if (!identity.present) return;
-  checkPem(identity.get("cert"), context.since(14) ? "certificateBlocks" : "certificate");
-  checkPem(identity.get("key"), context.since(14) ? "blocks" : "pkcs8Key");
+  checkPem(identity.get("cert"), context.release.registryIdentityInBlocks ? "certificateBlocks" : "certificate");
+  checkPem(identity.get("key"), context.release.registryIdentityInBlocks ? "blocks" : "pkcs8Key");
 }
 
 function checkVerificationRule(rule: Field): void {

@@ -1,3 +1,4 @@
+import { atLeast } from "../../../core/version";
 import { checkExpression } from "../cel";
 import type { Context, DocumentRules } from "../context";
 import { type Field, forEachRepeat } from "../field";
@@ -38,7 +39,7 @@ function checkName(volume: Field, maxLength: number): void {
 
 function checkSystemVolume(volume: Field, context: Context): void {
   const [name, provisioning] = [volume.get("name"), volume.get("provisioning")];
-  const names = Object.entries(SYSTEM_VOLUMES).flatMap(([label, minor]) => (context.since(minor) ? [label] : []));
+  const names = Object.entries(SYSTEM_VOLUMES).flatMap(([label, minor]) => (atLeast(context.os, minor) ? [label] : []));
   const fix = `use one of ${names.join(", ")}; a volume of your own is a UserVolumeConfig`;
   name.expect((text) => names.includes(text), "a system volume that this Talos release can configure", fix);
 
@@ -48,7 +49,7 @@ function checkSystemVolume(volume: Field, context: Context): void {
   checkMaintenance(volume);
 
   const refuse = (settings: Field[]) => refuseSettings(settings, `the ${name.text} volume`);
-  const mount = context.since(14) ? volume.get("mount").entries : [];
+  const mount = context.release.systemVolumeMounts ? volume.get("mount").entries : [];
   if (name.is("STATE")) {
     const keys = volume.get("encryption", "keys").items;
     const locks = keys.map((key) => key.get("lockToState")).filter((lock) => lock.filled);
@@ -104,7 +105,8 @@ function refuseSettings(settings: Field[], subject: string): void {
 function checkSizes(provisioning: Field, context: Context, need?: "required"): void {
   const [min, max] = [provisioning.get("minSize"), provisioning.get("maxSize")];
   if (need && min.empty && max.empty) provisioning.error("the volume has no size", "set minSize, maxSize or both");
-  if (context.since(13) && min.text?.startsWith("-")) min.error("cannot be negative", "only maxSize may be negative");
+  if (context.release.negativeVolumeSizes && min.text?.startsWith("-"))
+    min.error("cannot be negative", "only maxSize may be negative");
   else checkSizeOrder(min, max);
 }
 
@@ -116,7 +118,7 @@ export function checkSizeOrder(min: Field, max: Field): void {
 
 function checkFilesystem(filesystem: Field, context: Context): void {
   const type = filesystem.get("type");
-  if (type.isNot("none")) type.expectOneOf(["", "xfs", "ext4", ...(context.since(14) ? ["btrfs"] : [])]);
+  if (type.isNot("none")) type.expectOneOf(["", "xfs", "ext4", ...(context.release.btrfs ? ["btrfs"] : [])]);
   if (!type.is("ext4", "btrfs")) return;
   const [quota, xfs] = [filesystem.get("projectQuotaSupport"), filesystem.get("xfs")];
   for (const option of [...(quota.filled ? [quota] : []), ...(xfs.present ? [xfs] : [])]) {

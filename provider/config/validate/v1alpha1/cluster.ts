@@ -8,13 +8,14 @@ const MANIFEST_URL = "https://example.com/manifest.yaml";
 
 export function checkCluster(cluster: Field, context: Context): void {
   const controlPlane = cluster.get("controlPlane");
-  if (controlPlane.present || !context.since(14)) checkEndpoint(controlPlane.get("endpoint"), "https://192.0.2.1:6443");
+  if (controlPlane.present || !context.release.kubernetesDocuments)
+    checkEndpoint(controlPlane.get("endpoint"), "https://192.0.2.1:6443");
   cluster
     .get("network", "dnsDomain")
     .expect(isDnsDomain, "a valid DNS name", "use labels of letters, digits and hyphens, as in cluster.local");
 
   const key = cluster.get("ca", "key");
-  if (context.isWorker && key.filled && context.since(7)) {
+  if (context.isWorker && key.filled && context.release.refusesWorkerCaKeys) {
     key.error("a worker must not hold the key of the Kubernetes CA", "remove the key, and keep only crt");
   }
   if (context.isControlPlane) checkCni(cluster.get("network", "cni"));
@@ -48,16 +49,16 @@ function checkCni(cni: Field): void {
 
 function checkEtcd(etcd: Field, context: Context): void {
   if (!etcd.present) return;
-  if (context.isWorker && context.since(6)) {
+  if (context.isWorker && context.release.etcdOnlyOnControlPlanes) {
     etcd.error("etcd settings are allowed only on control plane machines", CONTROL_PLANES_ONLY);
     return;
   }
   const [ca, subnet, advertised] = [etcd.get("ca"), etcd.get("subnet"), etcd.get("advertisedSubnets")];
-  if (!context.since(2)) {
+  if (!context.release.etcdSubnetLists) {
     if (subnet.filled) subnet.expect(isCidr, "a subnet", "write it as in 192.0.2.0/24");
     return;
   }
-  if (ca.absent && (context.isControlPlane || !context.since(6)))
+  if (ca.absent && (context.isControlPlane || !context.release.etcdOnlyOnControlPlanes))
     ca.error("etcd needs its CA", "keep the generated cluster.etcd.ca");
   excludeEachOther(subnet, advertised);
   checkSubnetFilters([...(subnet.filled ? [subnet] : []), ...advertised.items, ...etcd.get("listenSubnets").items]);
@@ -90,7 +91,7 @@ function checkDiscoveryService(cluster: Field, context: Context): void {
 
   const isEndpoint = (text: string) => {
     const url = parseRequestUri(text);
-    return url && ["", "/"].includes(url.path) && (context.since(5) || url.scheme === "https");
+    return url && ["", "/"].includes(url.path) && (context.release.plainHttpDiscovery || url.scheme === "https");
   };
   const endpoint = service.get("endpoint");
   if (endpoint.filled) endpoint.expect(isEndpoint, "a service URL without a path", "write it as https://HOST[:PORT]/");

@@ -11,7 +11,8 @@ export function checkV1Alpha1(document: Field, context: Context): void {
     machine.error("the v1alpha1 document needs a machine section", "start from a generated config, and patch that");
     return;
   }
-  if (persist.value === false && context.since(6)) persist.error("Talos always stores its config", "remove persist");
+  if (persist.value === false && context.release.alwaysPersists)
+    persist.error("Talos always stores its config", "remove persist");
 
   checkMachine(machine, context);
   checkInstall(machine.get("install"), context);

@@ -24,7 +24,7 @@ export function checkMachine(machine: Field, context: Context): void {
   for (const registry of [...registries.get("mirrors").entries, ...registries.get("config").entries]) {
     if (registry.absent) registry.error("this registry has no settings", "give it some, or remove it");
   }
-  if (context.since(14)) warnOfDeprecations(machine);
+  if (context.release.deprecatesMachineFields) warnOfDeprecations(machine);
 }
 
 function checkType(type: Field): void {
@@ -35,10 +35,10 @@ function checkType(type: Field): void {
 function checkAuthority(machine: Field, context: Context): void {
   const [ca, accepted] = [machine.get("ca"), machine.get("acceptedCAs")];
   const [certificate, key] = [ca.get("crt"), ca.get("key")];
-  if (context.isWorker && key.filled && context.since(7)) {
+  if (context.isWorker && key.filled && context.release.refusesWorkerCaKeys) {
     key.error("a worker must not hold the key of the Talos API's CA", "remove the key, and keep only crt");
   }
-  if (!context.since(8)) return;
+  if (!context.release.checksMachineCa) return;
 
   const fix = "keep the generated machine.ca; a patch that sets ca must give both crt and key, as it replaces both";
   if (ca.absent && (accepted.empty || context.isControlPlane)) ca.error("the Talos API needs a CA", fix);
@@ -53,12 +53,12 @@ function checkFeatures(features: Field, context: Context): void {
   const enabled = access.get("enabled");
   if (enabled.filled) {
     if (context.isWorker) enabled.error("only a control plane can open the Talos API to pods", CONTROL_PLANES_ONLY);
-    if (context.since(3)) checkRoles(access.get("allowedRoles"), context);
-    if (!context.since(12) && features.get("rbac").empty) {
+    if (context.release.checksAllowedRoles) checkRoles(access.get("allowedRoles"), context);
+    if (context.release.rbacIsOptional && features.get("rbac").empty) {
       enabled.error("access to the Talos API from pods needs RBAC", "set machine.features.rbac: true");
     }
   }
-  if (context.since(13)) requireHostDns(features.get("hostDNS"), "forwardKubeDNSToHost");
+  if (context.release.forwardingNeedsHostDns) requireHostDns(features.get("hostDNS"), "forwardKubeDNSToHost");
 
   const algorithm = features.get("nodeAddressSortAlgorithm");
   if (algorithm.isNot("V1", "V2")) algorithm.expectOneOf(["", "v1", "v2"]);

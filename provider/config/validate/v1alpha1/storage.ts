@@ -10,18 +10,20 @@ export function checkInstall(install: Field, context: Context): void {
     extensions.items.map((extension) => extension.get("image")),
     (repeat, first) => repeat.error(`the extension ${repeat.quoted} is listed twice`, "list it once", first),
   );
-  if (extensions.filled && context.since(6)) extensions.warn("is deprecated", USE_A_SCHEMATIC);
+  if (extensions.filled && context.release.deprecatesInstallExtensions)
+    extensions.warn("is deprecated", USE_A_SCHEMATIC);
 
   if (context.mode !== "metal") return;
   if (install.absent) {
-    if (!context.since(14)) install.error("is required in metal mode", "set installDisk, or use mode cloud");
+    if (context.release.metalNeedsInstall)
+      install.error("is required in metal mode", "set installDisk, or use mode cloud");
     return;
   }
   const [disk, selector] = [install.get("disk"), install.get("diskSelector")];
   if (disk.empty && selector.absent) {
     disk.error("metal mode needs a disk to install to", "set installDisk, machine.install.disk or diskSelector");
   }
-  if (context.since(9)) {
+  if (context.release.celDiskSelector) {
     const name = selector.get("name");
     if (name.filled) name.error("a disk can no longer be selected by name", "use model, serial, wwid or busPath");
     selector.get("type").expectOneOf(["", "ssd", "hdd", "nvme", "sd"]);
