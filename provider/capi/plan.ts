@@ -6,7 +6,7 @@ import { isUnknown, UNKNOWN } from "../core/unknown";
 import { formatVersion, NEWEST_TALOS, tryParseVersion } from "../core/version";
 import { isPlainObject } from "../config/yaml";
 import { readSpec } from "./spec";
-import type { ClusterApiCluster, Machine, MachineGroup, TalosConfigSpec } from "./types";
+import type { ClusterApiCluster, ClusterApiMachine, MachineGroup, TalosConfigSpec } from "./types";
 
 export const SECTIONS = ["machines", "machineDeployments", "machinePools"] as const;
 export type Section = (typeof SECTIONS)[number];
@@ -16,7 +16,7 @@ export interface OwnerName {
   readonly name: string;
 }
 
-export interface OwnerPlan extends OwnerName, Omit<Machine & MachineGroup, "config" | "addresses"> {
+export interface OwnerPlan extends OwnerName, Omit<ClusterApiMachine & MachineGroup, "config" | "addresses"> {
   readonly spec: TalosConfigSpec;
 }
 
@@ -94,7 +94,7 @@ export function planBootstrap(values: Readonly<Record<string, unknown>>): Bootst
   const problems: ProblemFields[] = [];
   const report = (path: Path, message: string, fix?: string) => problems.push({ path: formatPath(path), message, fix });
   const cluster = conform(values, ARGUMENTS, [], { report }) as unknown as ClusterApiCluster &
-    Partial<Record<Section, Record<string, Machine & MachineGroup>>>;
+    Partial<Record<Section, Record<string, ClusterApiMachine & MachineGroup>>>;
   const owners = new Map<string, OwnerPlan>();
   for (const { section, name } of listOwners(values)) {
     const { config, ...fields } = cluster[section]![name]!;

@@ -48,7 +48,7 @@ export interface Owner extends BootstrapOptions {
 /** An entry of a Machine's `status.addresses`. Text counts as an `InternalIP`. */
 export type MachineAddress = string | { readonly type: string; readonly address: string };
 
-export interface Machine extends Owner {
+export interface ClusterApiMachine extends Owner {
   /** The name serves `InfrastructureName`, and the kind `PacketMachine` puts `#!talos` before the config. */
   readonly infrastructureRef?: InfrastructureRef;
   /** A control plane's IPs become the talosconfig's endpoints. No bootstrap data waits for them. Default: none. */

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import type { Context } from "../controllers/loops/controller";
 import { runOnce } from "../controllers/once";
-import { readSettings, type Settings } from "../controllers/settings";
+import { readSettings, type ControllerSettings } from "../controllers/settings";
 import { readTalosconfig, TalosReader } from "../controllers/talos";
 import { runWatching } from "../controllers/watch";
 import { memoize } from "../core/memoize";
@@ -56,7 +56,7 @@ function talosOf({ talosconfig, kubeconfig }: ControllerFlags): TalosReader | un
   return new TalosReader(() => parse(readText(file)));
 }
 
-function settingsOf(flags: ControllerFlags, talos: TalosReader | undefined): Settings {
+function settingsOf(flags: ControllerFlags, talos: TalosReader | undefined): ControllerSettings {
   const { controllers, cidrAllocatorType, clusterCidr, serviceClusterIpRange } = flags;
   const { nodeCidrMaskSize, nodeCidrMaskSizeIpv4, nodeCidrMaskSizeIpv6 } = flags;
   const options = {

@@ -24,7 +24,7 @@ export interface ControllerOptions extends MaskSizes {
   serviceClusterIpRange?: string[];
 }
 
-export interface Settings extends MaskSizes {
+export interface ControllerSettings extends MaskSizes {
   readonly controllers: readonly ControllerName[];
   readonly config: CloudConfig;
   readonly cloudAllocator: boolean;
@@ -57,7 +57,10 @@ const FIELDS = { controllers: listOf(text), cloudConfig: anything, serviceCluste
 export const CONTROLLER_OPTIONS = Object.keys(FIELDS);
 
 /** Throws a ConfigError with all that is wrong. Where a preview does not know an option, the result is only partial. */
-export function readSettings(given: unknown, context: SettingsContext): { settings: Settings; warnings: Problem[] } {
+export function readSettings(
+  given: unknown,
+  context: SettingsContext,
+): { settings: ControllerSettings; warnings: Problem[] } {
   const { runner, spell = (option) => option } = context;
   const findings: Findings = { errors: [], warnings: [] };
   const report = ([option, ...rest]: Path, message: string, fix?: string) =>
@@ -73,7 +76,7 @@ export function readSettings(given: unknown, context: SettingsContext): { settin
   const controllers = hasUnknown(list) ? [] : chooseControllers(list, (...args) => report(["controllers"], ...args));
   const config = readCloudConfig(cloudConfig, context, findings);
   const clusterName = config.global?.clusterName || context.clusterName;
-  const settings: Settings = {
+  const settings: ControllerSettings = {
     ...rest,
     controllers,
     config: clusterName ? { ...config, global: { ...config.global, clusterName } } : config,

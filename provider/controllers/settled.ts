@@ -4,10 +4,10 @@ import { isUndecided, requestingNode } from "./decisions/approval";
 import { isEvictedSpot } from "./decisions/lifecycle";
 import { podCidrsOf } from "./decisions/pod-cidrs";
 import type { ControllerName } from "./names";
-import type { Settings } from "./settings";
+import type { ControllerSettings } from "./settings";
 
 /** The Nodes that wait for none of the chosen controllers. It writes nothing, and asks no machine. */
-export async function settledNodes(client: KubernetesClient, { controllers }: Settings): Promise<Node[]> {
+export async function settledNodes(client: KubernetesClient, { controllers }: ControllerSettings): Promise<Node[]> {
   const { items } = await client.list<Node>(NODES);
   const csrs = controllers.includes("node-csr-approval")
     ? await client.list<CertificateSigningRequest>(CSRS)

@@ -2,7 +2,7 @@ import { type ControllerManagerConfig, parseAddress, TalosClient, TalosError } f
 import { ConfigError } from "../core/problem";
 import { parseTalosconfig, type TalosContext } from "../pki";
 import type { LinkAddress } from "./decisions/addresses";
-import type { Machine } from "./decisions/machine";
+import type { MachineFacts } from "./decisions/machine";
 
 /** Talos has no answer now, but may have one later. */
 export class MachineUnavailableError extends Error {}
@@ -36,7 +36,7 @@ export class TalosReader {
   }
 
   /** From the first of `ips` that answers. */
-  machine(ips: readonly string[], signal: AbortSignal): Promise<Machine> {
+  machine(ips: readonly string[], signal: AbortSignal): Promise<MachineFacts> {
     return this.#ask(ips, async (client) => {
       const metadata = await client.platformMetadata({ signal });
       if (!metadata) throw new MachineUnavailableError(`node ${client.node} has no platform metadata yet`);

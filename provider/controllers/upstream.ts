@@ -5,7 +5,7 @@ import { emitYaml } from "../config/yaml";
 import { CONTROL_PLANE_ROLE, NOT_READY_TAINT, UNINITIALIZED_TAINT } from "../clients/kubernetes/objects";
 import { formatRange } from "./decisions/ip";
 import { upstreamName } from "./names";
-import type { Settings } from "./settings";
+import type { ControllerSettings } from "./settings";
 
 export const MANAGER = "talos-cloud-controller-manager";
 export const MANAGER_IMAGE = `ghcr.io/siderolabs/${MANAGER}:v1.12.0`;
@@ -24,12 +24,12 @@ export interface PodOptions {
   readonly extraArgs: readonly string[];
 }
 
-export function managerConfig({ config }: Settings): Record<string, string> {
+export function managerConfig({ config }: ControllerSettings): Record<string, string> {
   return { [CONFIG_FILE]: emitYaml({ global: {}, ...config } as unknown as Value) };
 }
 
 /** The rights to approve CSRs and to delete Nodes come only with the controllers that use them. */
-export function managerRules({ controllers }: Settings) {
+export function managerRules({ controllers }: ControllerSettings) {
   const rule = (group: string, resource: string, ...verbs: string[]) => ({
     apiGroups: [group],
     resources: [resource],
@@ -54,7 +54,7 @@ export function managerRules({ controllers }: Settings) {
   ];
 }
 
-export function managerPod(settings: Settings, options: PodOptions) {
+export function managerPod(settings: ControllerSettings, options: PodOptions) {
   const { image, beforeCni, apiServerPort, extraArgs } = options;
   const checksum = createHash("sha256").update(managerConfig(settings)[CONFIG_FILE]!).digest("hex");
   const from = (name: string, fieldPath: string) => ({ name, valueFrom: { fieldRef: { fieldPath } } });
@@ -108,7 +108,7 @@ export function managerPod(settings: Settings, options: PodOptions) {
   };
 }
 
-function managerArgs(settings: Settings): string[] {
+function managerArgs(settings: ControllerSettings): string[] {
   const ipam = {
     "allocate-node-cidrs": true,
     "cidr-allocator-type": settings.cloudAllocator ? "CloudAllocator" : "RangeAllocator",

@@ -2,7 +2,7 @@ import type { Patch } from "../config/patch/input";
 import type { Path } from "../core/problem";
 import { expandRecipe, RECIPE_NAMES } from "../config/recipes/catalogue";
 import type { RecipeName } from "../config/recipes/options";
-import { defined, type Expansion, type Machine, type RecipeContext } from "../config/recipes/recipe";
+import { defined, type Expansion, type RecipeTarget, type RecipeContext } from "../config/recipes/recipe";
 import { isUnknown, UNKNOWN } from "../core/unknown";
 import { formatVersion } from "../core/version";
 import type { Findings } from "./findings";
@@ -42,7 +42,7 @@ export interface Stack {
   /** The layers' options, merged. */
   readonly options: Tree;
   /** Absent while a version is unknown or wrong. */
-  readonly machine?: Machine;
+  readonly machine?: RecipeTarget;
   /** What the schematic stands for. */
   readonly installerImage?: string;
   readonly findings: Findings;

@@ -3,7 +3,7 @@ import type * as pulumi from "@pulumi/pulumi";
 import type {
   ClusterApiCluster,
   Condition,
-  Machine,
+  ClusterApiMachine,
   MachineGroup,
   TalosConfigManifest,
   TalosConfigSpec,
@@ -21,7 +21,7 @@ export interface TalosConfigSpecArgs extends InputsOf<Omit<TalosConfigSpec, "str
 /** A spec, or a `TalosConfig`, `TalosConfigTemplate` or `TalosControlPlane` as an object, YAML text or a file's bytes. */
 export type TalosConfigInput = pulumi.Input<TalosConfigSpecArgs> | DeepInput<TalosConfigManifest | string | Uint8Array>;
 
-export interface MachineArgs extends InputsOf<Omit<Machine, "config">> {
+export interface MachineArgs extends InputsOf<Omit<ClusterApiMachine, "config">> {
   readonly config: TalosConfigInput;
 }
 

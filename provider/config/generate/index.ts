@@ -8,7 +8,7 @@ import { type Contract, contractOf } from "./contract";
 import { kubernetesDocuments } from "./kubernetes-documents";
 import { machineDocuments } from "./machine-documents";
 import { isControlPlane } from "./parts";
-import { DEFAULTS, type GivenSettings, type Settings } from "./settings";
+import { DEFAULTS, type GivenSettings, type GenerateSettings } from "./settings";
 import { v1alpha1Document } from "./v1alpha1";
 
 export interface Generated {
@@ -47,7 +47,7 @@ export function generate(given: GivenSettings, talosVersion: Version, target: Ta
   return generated;
 }
 
-function* surprises(settings: Settings, contract: Contract, version: string): Generator<ProblemFields> {
+function* surprises(settings: GenerateSettings, contract: Contract, version: string): Generator<ProblemFields> {
   const { aescbcencryptionsecret, secretboxencryptionsecret } = settings.secrets.secrets;
   if (settings.machineType === "init") {
     yield { path: "machineType", message: "init is deprecated", fix: "use controlplane, and bootstrap one node" };

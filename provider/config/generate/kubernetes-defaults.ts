@@ -1,4 +1,4 @@
-import type { Settings } from "./settings";
+import type { GenerateSettings } from "./settings";
 
 export const KUBE_PRISM_PORT = 7445;
 
@@ -28,7 +28,7 @@ export const AUTHENTICATION = {
   jwt: [],
 };
 
-export function componentImages({ kubernetesVersion }: Pick<Settings, "kubernetesVersion">) {
+export function componentImages({ kubernetesVersion }: Pick<GenerateSettings, "kubernetesVersion">) {
   const image = (repository: string) => `${repository}:v${kubernetesVersion.replace(/^v/, "")}`;
   return {
     kubelet: image("ghcr.io/siderolabs/kubelet"),

@@ -11,7 +11,7 @@ import {
   POD_SECURITY,
 } from "./kubernetes-defaults";
 import { derive, document, type Fields, isControlPlane, when } from "./parts";
-import type { Settings } from "./settings";
+import type { GenerateSettings } from "./settings";
 
 const CONTROL_PLANE_ROLE = "node-role.kubernetes.io/control-plane";
 
@@ -19,7 +19,7 @@ const CONTROL_PLANE_ROLE = "node-role.kubernetes.io/control-plane";
 export const ENCRYPTION_KEY_NAMES = { aescbc: "key1", secretbox: "key2" } as const;
 
 /** The Kubernetes documents of contracts from v1.14, in Talos's order. */
-export function kubernetesDocuments(settings: Settings): (Fields | undefined)[] {
+export function kubernetesDocuments(settings: GenerateSettings): (Fields | undefined)[] {
   const { clusterName, clusterEndpoint, dnsDomain, podSubnets, serviceSubnets } = settings;
   const { k8s } = settings.secrets.certs;
   const controlPlane = isControlPlane(settings);
@@ -34,7 +34,7 @@ export function kubernetesDocuments(settings: Settings): (Fields | undefined)[] 
   ];
 }
 
-function controlPlaneNode({ allowSchedulingOnControlPlanes = false }: Settings): Fields {
+function controlPlaneNode({ allowSchedulingOnControlPlanes = false }: GenerateSettings): Fields {
   return {
     labels: { [CONTROL_PLANE_ROLE]: "", [EXCLUDE_FROM_LOAD_BALANCERS]: "" },
     taints: derive(allowSchedulingOnControlPlanes, (allow) => when(!allow, { [CONTROL_PLANE_ROLE]: "NoSchedule" })),
@@ -45,7 +45,7 @@ const pemOf = memoize(fromBase64);
 
 const issuingCa = ({ crt, key }: EncodedKeyPair) => ({ issuingCA: { cert: pemOf(crt), key: pemOf(key) } });
 
-function securityDocuments({ secrets: bundle, clusterEndpoint }: Settings): Fields[] {
+function securityDocuments({ secrets: bundle, clusterEndpoint }: GenerateSettings): Fields[] {
   return [
     document("KubeAggregatorCAConfig", issuingCa(bundle.certs.k8saggregator)),
     document("KubeAdmissionControlConfig", POD_SECURITY),
@@ -73,7 +73,7 @@ function encryptionProviders({ secrets }: SecretsBundle): Fields[] {
   ];
 }
 
-function componentDocuments(settings: Settings): (Fields | undefined)[] {
+function componentDocuments(settings: GenerateSettings): (Fields | undefined)[] {
   const images = componentImages(settings);
   return [
     document("KubeAPIServerConfig", {
@@ -92,7 +92,7 @@ function componentDocuments(settings: Settings): (Fields | undefined)[] {
   ];
 }
 
-function cniUrls({ cni }: Settings): readonly string[] {
+function cniUrls({ cni }: GenerateSettings): readonly string[] {
   if (typeof cni !== "object") return [];
   return isUnknown(cni.urls) ? [UNKNOWN] : cni.urls;
 }

@@ -1,9 +1,9 @@
 import type { Contract } from "./contract";
 import { document, type Fields, mirrorEntries, when } from "./parts";
-import type { Settings } from "./settings";
+import type { GenerateSettings } from "./settings";
 
 /** The documents beside v1alpha1 that are not about Kubernetes, in Talos's order. */
-export function machineDocuments(settings: Settings, contract: Contract): (Fields | undefined)[] {
+export function machineDocuments(settings: GenerateSettings, contract: Contract): (Fields | undefined)[] {
   const { kubespan } = settings;
   return [
     ...(contract.kubernetesDocuments ? systemDocuments(settings) : []),
@@ -13,7 +13,7 @@ export function machineDocuments(settings: Settings, contract: Contract): (Field
   ];
 }
 
-function systemDocuments(settings: Settings): (Fields | undefined)[] {
+function systemDocuments(settings: GenerateSettings): (Fields | undefined)[] {
   const { cluster } = settings.secrets;
   const { installDisk, sysctls = {} } = settings;
   return [
@@ -37,7 +37,7 @@ function systemDocuments(settings: Settings): (Fields | undefined)[] {
   ];
 }
 
-function mirrorDocuments(settings: Settings): Fields[] {
+function mirrorDocuments(settings: GenerateSettings): Fields[] {
   return mirrorEntries(settings).map(([name, urls]) =>
     document("RegistryMirrorConfig", { name, endpoints: urls.map((url) => ({ url })) }),
   );

@@ -1,6 +1,6 @@
 import type { EncodedKeyPair } from "../secrets";
 import { isUnknown, UNKNOWN } from "../../core/unknown";
-import type { Settings } from "./settings";
+import type { GenerateSettings } from "./settings";
 
 /** Fields of a document in the making. One that is `undefined` is left out. */
 export type Fields = Record<string, unknown>;
@@ -15,15 +15,15 @@ export function derive<T, R>(setting: T | undefined, build: (known: T) => R): R 
 
 export const document = (kind: string, fields: Fields): Fields => ({ apiVersion: "v1alpha1", kind, ...fields });
 
-export const isControlPlane = (settings: Settings) => settings.machineType !== "worker";
+export const isControlPlane = (settings: GenerateSettings) => settings.machineType !== "worker";
 
 /** A worker only has to recognise the CA. */
-export function authority(settings: Settings, { crt, key }: EncodedKeyPair): Fields {
+export function authority(settings: GenerateSettings, { crt, key }: EncodedKeyPair): Fields {
   return { crt, key: when(isControlPlane(settings), key) };
 }
 
 /** Each registry's host and its mirrors' URLs, in the order of the hosts. */
-export function mirrorEntries({ registryMirrors = {} }: Settings): [string, readonly string[]][] {
+export function mirrorEntries({ registryMirrors = {} }: GenerateSettings): [string, readonly string[]][] {
   if (isUnknown(registryMirrors)) return [[UNKNOWN, [UNKNOWN]]];
   return Object.entries(registryMirrors)
     .map(([host, urls]): [string, readonly string[]] => [host, typeof urls === "string" ? [urls] : urls])

@@ -15,7 +15,7 @@ export interface GivenSettings extends GenerateOptions {
 }
 
 /** The same, with the defaults filled in. */
-export type Settings = GivenSettings & { readonly installDisk: string };
+export type GenerateSettings = GivenSettings & { readonly installDisk: string };
 
 export const DEFAULTS = {
   installDisk: "/dev/sda",

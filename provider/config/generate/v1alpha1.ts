@@ -8,10 +8,10 @@ import {
   POD_SECURITY,
 } from "./kubernetes-defaults";
 import { authority, derive, type Fields, isControlPlane, mirrorEntries, when } from "./parts";
-import type { Settings } from "./settings";
+import type { GenerateSettings } from "./settings";
 
 /** The document that holds `machine` and `cluster`. */
-export function v1alpha1Document(settings: Settings, contract: Contract): Fields {
+export function v1alpha1Document(settings: GenerateSettings, contract: Contract): Fields {
   const { certs, secrets, trustdinfo } = settings.secrets;
   const classic = !contract.kubernetesDocuments;
   return {
@@ -45,7 +45,7 @@ function classicFeatures(contract: Contract): Fields {
   };
 }
 
-function classicMachine(settings: Settings, contract: Contract): Fields {
+function classicMachine(settings: GenerateSettings, contract: Contract): Fields {
   const excluded = isControlPlane(settings) && contract.excludesControlPlanesFromLoadBalancers;
   return {
     kubelet: {
@@ -68,13 +68,13 @@ function classicMachine(settings: Settings, contract: Contract): Fields {
   };
 }
 
-function mirrors(settings: Settings, contract: Contract): Fields {
+function mirrors(settings: GenerateSettings, contract: Contract): Fields {
   const entries = mirrorEntries(settings);
   if (contract.gcrMirror) entries.unshift(["k8s.gcr.io", ["https://registry.k8s.io", "https://k8s.gcr.io"]]);
   return Object.fromEntries(entries.map(([host, endpoints]) => [host, { endpoints }]));
 }
 
-function classicCluster(settings: Settings, contract: Contract): Fields {
+function classicCluster(settings: GenerateSettings, contract: Contract): Fields {
   const { cluster, certs } = settings.secrets;
   const { dnsDomain, podSubnets, serviceSubnets } = settings;
   const cni = derive(settings.cni, (cni) =>
@@ -97,7 +97,7 @@ function classicCluster(settings: Settings, contract: Contract): Fields {
   };
 }
 
-function classicControlPlane(settings: Settings, contract: Contract): Fields {
+function classicControlPlane(settings: GenerateSettings, contract: Contract): Fields {
   const { certs, secrets } = settings.secrets;
   const images = componentImages(settings);
   const scheduling = contract.saysControlPlanes ? "allowSchedulingOnControlPlanes" : "allowSchedulingOnMasters";
@@ -121,7 +121,7 @@ function classicControlPlane(settings: Settings, contract: Contract): Fields {
   };
 }
 
-function apiServerSans({ clusterEndpoint, additionalSans = [] }: Settings, contract: Contract) {
+function apiServerSans({ clusterEndpoint, additionalSans = [] }: GenerateSettings, contract: Contract) {
   if (!contract.endpointInApiServerSans) return additionalSans;
   return derive(additionalSans, (sans) => [hostOf(clusterEndpoint) ?? UNKNOWN, ...sans]);
 }

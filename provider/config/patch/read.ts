@@ -10,7 +10,7 @@ import { readNodes } from "../yaml/read";
 import { decodeText } from "../yaml/text";
 import { ParsedPatch, type Patch, type PatchFormat } from "./input";
 import { startRun, type Run, type Step } from "./step";
-import { toSteps, type Settings } from "./to-steps";
+import { toSteps, type PatchSettings } from "./to-steps";
 
 const FORMATS: readonly PatchFormat[] = ["strategic", "json6902", "merge"];
 const SETTINGS = ["patch", "name", "format", "document"];
@@ -36,7 +36,7 @@ export function readPatches(patches: readonly Patch[], run: Run): Step[] {
 /** The steps of one patch. `name` is what messages call it, unless it has a name of its own. */
 export function readPatch(patch: Patch, name: string, run: Run): readonly Step[] {
   let content: unknown = patch;
-  let settings: Settings = { source: { name } };
+  let settings: PatchSettings = { source: { name } };
   try {
     // A patch with settings may hold a file's patch, which has its name.
     for (let depth = 0; depth < 3 && isPlainObject(content) && Object.hasOwn(content, "patch"); depth++) {
@@ -62,7 +62,7 @@ export function readPatch(patch: Patch, name: string, run: Run): readonly Step[]
   }
 }
 
-function readSettings(wrapper: Record<string, unknown>, outer: Settings, hasName: boolean): Settings {
+function readSettings(wrapper: Record<string, unknown>, outer: PatchSettings, hasName: boolean): PatchSettings {
   const { name, format = outer.format, document = outer.document } = wrapper;
   const source: Source = typeof name === "string" && name && !hasName && !isUnknown(name) ? { name } : outer.source;
   const problems: ProblemFields[] = [];
@@ -81,7 +81,7 @@ function readSettings(wrapper: Record<string, unknown>, outer: Settings, hasName
   return { source, format: format as PatchFormat | undefined, document: document as string | undefined };
 }
 
-function readObject(content: unknown, { source, format }: Settings, problems: ProblemFields[]): readonly Node[] {
+function readObject(content: unknown, { source, format }: PatchSettings, problems: ProblemFields[]): readonly Node[] {
   if (content === undefined || content === null) {
     throw new ConfigError([{ source, message: `the patch is ${content}`, fix: "leave it out, or give {}" }]);
   }
@@ -101,11 +101,11 @@ const cache = new Map<string, Map<string, ReadText>>();
 const CACHE = { entries: 1000, size: 16 * 1024 * 1024 };
 const cached = { entries: 0, size: 0 };
 
-function cacheKey({ source, format, document }: Settings, { osVersion, allowUnknown }: Target): string {
+function cacheKey({ source, format, document }: PatchSettings, { osVersion, allowUnknown }: Target): string {
   return [source.name, format, document, formatVersion(osVersion), allowUnknown].join("\n");
 }
 
-function readText(text: string, settings: Settings, run: Run): readonly Step[] {
+function readText(text: string, settings: PatchSettings, run: Run): readonly Step[] {
   if (/^(@\S{1,400}|[\w./-]{1,400}\.(ya?ml|json))$/.test(text)) {
     throw new ConfigError([
       { source: settings.source, message: "the patch is a file's name", fix: "use patchFile(path)" },

@@ -11,7 +11,7 @@ import { directiveOf, splitDirectives } from "./directives";
 import type { PatchFormat } from "./input";
 import type { ReadOperation, Run, Step, StrategicStep } from "./step";
 
-export interface Settings {
+export interface PatchSettings {
   readonly source: Source;
   readonly format?: PatchFormat;
   readonly document?: string;
@@ -20,7 +20,7 @@ export interface Settings {
 const OPS: readonly ReadOperation["op"][] = ["add", "remove", "replace", "move", "copy", "test"];
 
 /** The steps that the documents of one patch stand for. */
-export function toSteps(documents: readonly Node[], settings: Settings, run: Run): Step[] {
+export function toSteps(documents: readonly Node[], settings: PatchSettings, run: Run): Step[] {
   const roots = documents.filter((root) => root.kind !== "map" || root.entries.size > 0);
   const [first, second] = roots;
   if (!first) return [];
@@ -89,7 +89,7 @@ function deletionsFirst(steps: Step[]): Step[] {
   return [joined, ...steps.filter((step) => step.format !== "strategic" || step.kind !== V1ALPHA1)];
 }
 
-function mergeStep(root: Node, settings: Settings, run: Run): Step[] {
+function mergeStep(root: Node, settings: PatchSettings, run: Run): Step[] {
   const { source } = root;
   const [kind, name] = [textAt(root, "kind"), textAt(root, "name")];
   if (isUnknownNode(root) || isUnknown(kind)) return [{ format: "unknown", source }];
@@ -104,7 +104,7 @@ function mergeStep(root: Node, settings: Settings, run: Run): Step[] {
   return [{ format: "merge", document, source, body: root }];
 }
 
-function operationsStep(root: ListNode, settings: Settings, run: Run): Step[] {
+function operationsStep(root: ListNode, settings: PatchSettings, run: Run): Step[] {
   const known = run.problems.length;
   const read = root.items.map((item) => readOperation(item, run));
   const operations = read.filter((operation) => operation !== undefined);

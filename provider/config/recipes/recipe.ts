@@ -6,13 +6,13 @@ import type { RecipeOptions } from "./options";
 import type { Shape } from "../../core/shape";
 
 /** The machine that a recipe is expanded for. */
-export interface Machine {
+export interface RecipeTarget {
   readonly talosVersion: Version;
   readonly osVersion: Version;
   readonly isControlPlane: boolean;
 }
 
-export interface RecipeContext extends Machine {
+export interface RecipeContext extends RecipeTarget {
   /** What `machine.network.interfaces` holds without the recipe. */
   readonly links: () => Value | undefined;
   /** Refuses the options. `path` starts at them. */

@@ -8,7 +8,7 @@ import { formatVersion } from "../../core/version";
 import { toDocument } from "../yaml";
 import { carry, carryFields } from "./carry";
 import { Remembered } from "./remember";
-import { Lowering, type Machine, type Remark, type Section } from "./section";
+import { Lowering, type ConfigLookup, type Remark, type Section } from "./section";
 import { compact, NotKnownYet } from "./values";
 
 export interface Lowered extends Pick<Lowering, "documents" | "warnings" | "kept"> {
@@ -21,17 +21,17 @@ const lifts = new Remembered<Mapping | undefined>();
 const lowerings = new Remembered<Lowered>();
 
 /** What the machine's documents say of a section, as v1alpha1 would. */
-export function lift(section: Section, machine: Machine): Mapping | undefined {
+export function lift(section: Section, machine: ConfigLookup): Mapping | undefined {
   return lifts.get(section, machine, null, (watched) => liftAnew(section, watched));
 }
 
 /** The documents for a section's settings, as Talos would write them. */
-export function lower(section: Section, settings: Mapping, machine: Machine, target: Target): Lowered {
+export function lower(section: Section, settings: Mapping, machine: ConfigLookup, target: Target): Lowered {
   const inputs = [formatVersion(target.osVersion), target.allowUnknown ?? false, settings];
   return lowerings.get(section, machine, inputs, (watched) => lowerAnew(section, settings, watched, target));
 }
 
-function liftAnew(section: Section, machine: Machine): Mapping | undefined {
+function liftAnew(section: Section, machine: ConfigLookup): Mapping | undefined {
   try {
     const settings = section.lift?.(machine);
     return settings && compact(settings);
@@ -41,7 +41,7 @@ function liftAnew(section: Section, machine: Machine): Mapping | undefined {
   }
 }
 
-function lowerAnew(section: Section, settings: Mapping, machine: Machine, target: Target): Lowered {
+function lowerAnew(section: Section, settings: Mapping, machine: ConfigLookup, target: Target): Lowered {
   const out = new Lowering();
   try {
     section.lower(settings, out, machine);

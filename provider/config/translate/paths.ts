@@ -1,7 +1,7 @@
 import { isMapping, type Mapping, type Value, valueAt } from "../../core/value";
 import type { Path } from "../../core/problem";
 import { isUnknown, UNKNOWN } from "../../core/unknown";
-import type { Section, Settings } from "./section";
+import type { Section, SectionSettings } from "./section";
 import { isBare, type Maybe } from "./values";
 
 /** Like `valueAt`, but what lies under an unknown value is unknown. */
@@ -30,7 +30,7 @@ export function settingsIn(v1alpha1: Mapping, { fields, uses }: Section): Mappin
   return uses ? { ...own, ...readSettings(v1alpha1, uses) } : own;
 }
 
-export function withSettings(v1alpha1: Mapping, fields: Section["fields"], settings: Settings): Mapping {
+export function withSettings(v1alpha1: Mapping, fields: Section["fields"], settings: SectionSettings): Mapping {
   let result = v1alpha1;
   for (const key in settings) result = withValue(result, fields[key]!, settings[key]);
   return result;

@@ -1,6 +1,6 @@
 import type { Config } from "../document";
 import { equalValues, type Value } from "../../core/value";
-import type { Machine, Section } from "./section";
+import type { ConfigLookup, Section } from "./section";
 
 interface Entry<Result> {
   readonly inputs: Value;
@@ -21,7 +21,7 @@ export class Remembered<Result> {
   private readonly entries = new Map<Section, Entry<Result>[]>();
 
   /** `compute` may depend only on `inputs` and on the machine that it is given. */
-  get(section: Section, machine: Machine, inputs: Value, compute: (machine: Machine) => Result): Result {
+  get(section: Section, machine: ConfigLookup, inputs: Value, compute: (machine: ConfigLookup) => Result): Result {
     const { controlPlane, listsEveryLink, isFinal = false, kubernetesVersion = "" } = machine;
     const all = [controlPlane, listsEveryLink, isFinal, kubernetesVersion, inputs];
     const entries = this.entries.get(section) ?? [];

@@ -5,7 +5,7 @@ import type { Path } from "../../core/problem";
 import { compact, type Fields, isSet, type Maybe } from "./values";
 
 /** A section's v1alpha1 values, under the keys of its `fields` and `uses`. */
-export type Settings = Fields;
+export type SectionSettings = Fields;
 
 /** v1alpha1 fields that move into documents together, or stay together. */
 export interface Section {
@@ -31,12 +31,12 @@ export interface Section {
   /** The kind whose documents take effect in their order. */
   readonly ordered?: string;
   /** What the documents say, as v1alpha1 would. Leaves out what only a document can say. */
-  lift?(machine: Machine): Settings | undefined;
-  lower(settings: Settings, out: Lowering, machine: Machine): void;
+  lift?(machine: ConfigLookup): SectionSettings | undefined;
+  lower(settings: SectionSettings, out: Lowering, machine: ConfigLookup): void;
 }
 
 /** The machine whose config is being translated. */
-export interface Machine {
+export interface ConfigLookup {
   readonly controlPlane: boolean;
   /** The interfaces were given as one whole list, as an inventory gives them, so the list names every link in use. */
   readonly listsEveryLink: boolean;
@@ -47,13 +47,13 @@ export interface Machine {
   documents(kind: string): Config;
 }
 
-export const first = (machine: Machine, kind: string): Document | undefined => machine.documents(kind)[0];
+export const first = (machine: ConfigLookup, kind: string): Document | undefined => machine.documents(kind)[0];
 
-export const hasDocuments = (machine: Machine, { kinds }: Section) => kinds.some((kind) => first(machine, kind));
+export const hasDocuments = (machine: ConfigLookup, { kinds }: Section) => kinds.some((kind) => first(machine, kind));
 
 /** For settings that name no image. A patch that replaces a whole section does not mean to unpin the version. */
 export function pinnedImage(
-  machine: Machine,
+  machine: ConfigLookup,
   kind: string,
   component: keyof ReturnType<typeof componentImages>,
 ): Maybe {
@@ -77,7 +77,7 @@ export class Lowering {
   /** Why the section has to stay in v1alpha1. The documents are then as much of it as documents can say. */
   kept?: Remark;
   /** The settings that stay in v1alpha1 beside the documents. */
-  rest: Settings = {};
+  rest: SectionSettings = {};
   private readonly byId = new Map<string, Document>();
 
   emit(kind: string, fields: Fields): void {

@@ -4,7 +4,7 @@ import { isUnknown } from "../../core/unknown";
 import { DocumentSeries } from "../yaml";
 import { byId, identity, lower, type Lowered, reasonToKeep, remainder } from "./lower";
 import { readSettings, settingsIn, withSettings } from "./paths";
-import { hasDocuments, type Remark, type Section, type Settings } from "./section";
+import { hasDocuments, type Remark, type Section, type SectionSettings } from "./section";
 import type { Translation } from "./translation";
 import { isSet } from "./values";
 
@@ -23,7 +23,7 @@ export interface Settled {
 
 /** A section that stays whole. There is no reason while that hangs on an unknown value. */
 interface Kept {
-  readonly settings: Settings;
+  readonly settings: SectionSettings;
   readonly lowered: Lowered;
   readonly reason?: Remark;
 }
@@ -96,7 +96,7 @@ function describe(section: Section, reason: Remark): string {
   return path.length > 0 ? `${formatPath(path)}: ${message}` : message;
 }
 
-function keptWarning(section: Section, settings: Settings, reason: Remark): Finding {
+function keptWarning(section: Section, settings: SectionSettings, reason: Remark): Finding {
   const path = reason.path.length > 0 ? reason.path : Object.keys(settings).slice(0, 1);
   const instead = section.clashes ? `, in place of ${section.clashes[0]}` : "";
   const message = `${reason.message}, so v1alpha1 keeps ${section.name}${instead}`;

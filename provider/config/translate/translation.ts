@@ -7,7 +7,7 @@ import { carry, carryFields } from "./carry";
 import { isWorker } from "./fixups";
 import { carryDocuments, lift, lower, type Lowered, withoutScalars } from "./lower";
 import { readSettings, settingsIn, withoutValue, withSettings, withValue } from "./paths";
-import { dotted, hasDocuments, type Machine, type Section } from "./section";
+import { dotted, hasDocuments, type ConfigLookup, type Section } from "./section";
 import { sectionsOf } from "./sections";
 import { isBare, isSet } from "./values";
 
@@ -53,7 +53,7 @@ const SHARED_PARENTS = ["machine.kubelet", "cluster.controlPlane"].map(dotted);
  * can say survives. Until `settle`, even a section that has to stay in v1alpha1 has documents for patches to change.
  */
 export class Translation {
-  readonly machine: Machine;
+  readonly machine: ConfigLookup;
 
   constructor(
     readonly config: Config,

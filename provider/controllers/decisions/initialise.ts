@@ -11,7 +11,7 @@ import {
 import type { CloudConfig } from "../cloud-config";
 import { nodeAddresses, onePerFamily } from "./addresses";
 import { providedIps } from "./ip";
-import type { Machine } from "./machine";
+import type { MachineFacts } from "./machine";
 import { transform } from "./transform";
 
 export const PLATFORM_LABEL = "node.cloudprovider.kubernetes.io/platform";
@@ -35,7 +35,7 @@ export function machineIps(node: Node, config: CloudConfig): string[] {
 }
 
 /** Throws when a transformation fails on this machine. */
-export function profileOf(node: Node, machine: Machine, config: CloudConfig): NodeProfile {
+export function profileOf(node: Node, machine: MachineFacts, config: CloudConfig): NodeProfile {
   const nodeName = node.metadata.name;
   const given = { ...machine.metadata, providerId: providerIdOf(machine) };
   given.hostname ||= nodeName;
@@ -84,7 +84,7 @@ export function identityPatch(node: Node, profile: NodeProfile): NodePatch | und
   };
 }
 
-function providerIdOf({ ip, metadata: { platform, providerId } }: Machine): string {
+function providerIdOf({ ip, metadata: { platform, providerId } }: MachineFacts): string {
   if (!providerId) return `talos://${platform}/${ip}`;
   // Azure's own components compare the resource group in lower case.
   const group = /(?<=\/resourceGroups\/).+(?=\/providers\/)/;

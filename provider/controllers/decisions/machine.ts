@@ -3,7 +3,7 @@ import type { Value } from "../template";
 import type { LinkAddress } from "./addresses";
 
 /** What Talos says of a Node's machine. */
-export interface Machine {
+export interface MachineFacts {
   /** The address at which it answered. */
   readonly ip: string;
   readonly metadata: PlatformMetadata;

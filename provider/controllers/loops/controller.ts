@@ -4,12 +4,12 @@ import { messageOf } from "../../core/problem";
 import type { CertificateSigningRequest, Node } from "../../clients/kubernetes/objects";
 import { inParallel } from "../../clients/kubernetes/wait";
 import { parseRanges, type Range } from "../decisions/ip";
-import type { Settings } from "../settings";
+import type { ControllerSettings } from "../settings";
 import { MachineUnavailableError, type TalosReader } from "../talos";
 
 export interface Context {
   readonly client: KubernetesClient;
-  readonly settings: Settings;
+  readonly settings: ControllerSettings;
   /** There whenever the settings need it. */
   readonly talos?: TalosReader;
   /** The Nodes to act on. Default: all. The others still count as holders of CIDRs, names and addresses. */

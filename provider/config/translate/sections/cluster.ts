@@ -1,7 +1,7 @@
 import type { Mapping } from "../../../core/value";
 import { KUBE_PRISM_PORT } from "../../generate/kubernetes-defaults";
 import { readSettings } from "../paths";
-import { dotted, first, type Lowering, type Machine, type Section } from "../section";
+import { dotted, first, type Lowering, type ConfigLookup, type Section } from "../section";
 import { compact, isSet, isTrue, known, listOf, mapOf, type Maybe, pick, textOf } from "../values";
 import { CNI_MANIFEST, isCniManifest } from "./manifests";
 
@@ -115,7 +115,7 @@ export const network: Section = {
   },
 };
 
-function classicCni(machine: Machine): Maybe {
+function classicCni(machine: ConfigLookup): Maybe {
   const document = first(machine, "KubeFlannelCNIConfig");
   if (document) {
     const flannel = pick(document, ["extraArgs", "kubeNetworkPoliciesEnabled"]);
@@ -125,7 +125,12 @@ function classicCni(machine: Machine): Maybe {
   return urls.length > 0 ? { name: "custom", urls: urls.map(({ url }) => textOf(url)) } : { name: "none" };
 }
 
-function lowerCni({ name, urls, flannel, ...others }: Mapping, headers: Maybe, out: Lowering, machine: Machine): void {
+function lowerCni(
+  { name, urls, flannel, ...others }: Mapping,
+  headers: Maybe,
+  out: Lowering,
+  machine: ConfigLookup,
+): void {
   const path = ["network", "cni"];
   out.keepIfSet(path, others);
   const valid = ["flannel", "custom", "none"].includes(textOf(known(name)));

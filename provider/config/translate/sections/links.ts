@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import type { Mapping, Value } from "../../../core/value";
 import type { Path } from "../../../core/problem";
 import { isUnknown } from "../../../core/unknown";
-import { dotted, first, type Lowering, type Machine, type Section } from "../section";
+import { dotted, first, type Lowering, type ConfigLookup, type Section } from "../section";
 import { linkMatch } from "../selectors";
 import { compact, type Fields, isSet, isTrue, known, listOf, mapOf, mapsOf, type Maybe, textOf } from "../values";
 import { addressing, hasWayOut } from "./addressing";
@@ -45,7 +45,7 @@ interface Link {
 }
 
 /** v1alpha1 runs DHCP on each physical link that it does not mention. One link document ends that on all of them. */
-function guardDefaultDhcp(devices: readonly Mapping[], out: Lowering, machine: Machine): void {
+function guardDefaultDhcp(devices: readonly Mapping[], out: Lowering, machine: ConfigLookup): void {
   const path = ["interfaces"];
   const ends = "a link document ends the default DHCP on every link";
   const fix = "list each link that needs DHCP, with dhcp: true";
@@ -60,7 +60,7 @@ function guardDefaultDhcp(devices: readonly Mapping[], out: Lowering, machine: M
 }
 
 /** Then document patches have ended the default DHCP already, and have put something in its place. */
-function documentsGiveWayOut(machine: Machine): boolean {
+function documentsGiveWayOut(machine: ConfigLookup): boolean {
   const routes = ["LinkConfig", "BondConfig", "BridgeConfig", "VLANConfig"]
     .flatMap((kind) => machine.documents(kind))
     .flatMap((link) => mapsOf(link.routes));
@@ -68,7 +68,7 @@ function documentsGiveWayOut(machine: Machine): boolean {
   return dhcp !== undefined || routes.some(({ destination, gateway }) => isSet(gateway) && !isSet(destination));
 }
 
-function lowerLink(link: Link, all: readonly Link[], out: Lowering, machine: Machine): void {
+function lowerLink(link: Link, all: readonly Link[], out: Lowering, machine: ConfigLookup): void {
   const { device, path, name } = link;
   const {
     interface: _name,
@@ -115,7 +115,7 @@ function vlanName(parent: string, id: Maybe): string {
 const SEVERAL = "this selector may match several links, and a LinkAliasConfig that does so names none of them";
 const NARROW = "select by a whole permanentAddr or busPath";
 
-function linkName(device: Mapping, path: Path, out: Lowering, machine: Machine): string {
+function linkName(device: Mapping, path: Path, out: Lowering, machine: ConfigLookup): string {
   if (!device.deviceSelector) return textOf(device.interface);
   const [selector, at] = [mapOf(device.deviceSelector), [...path, "deviceSelector"]];
   if (isSet(device.interface)) out.keep(at, "a link has a name or a selector, not both");
@@ -133,7 +133,7 @@ function namesOneLink({ hardwareAddr, permanentAddr, busPath }: Mapping): boolea
 }
 
 /** The name comes from the selector, so that patches which are translated apart agree on it. */
-function alias(selector: Mapping, path: Path, out: Lowering, machine: Machine): string {
+function alias(selector: Mapping, path: Path, out: Lowering, machine: ConfigLookup): string {
   const { physical, driver, pciID, busPath, hardwareAddr, permanentAddr, ...others } = selector;
   out.keepIfSet(path, others);
   const match = linkMatch(selector);
@@ -152,7 +152,7 @@ const BOND_RENAMES = new Map([
   ["peerNotifyDelay", "peerNotifDelay"],
 ]);
 
-function bondFields(bond: Mapping, path: Path, out: Lowering, machine: Machine): Fields {
+function bondFields(bond: Mapping, path: Path, out: Lowering, machine: ConfigLookup): Fields {
   const { interfaces, deviceSelectors, mode, primary, adActorSystem, ...options } = bond;
   out.keepIfSet(path, { primary, adActorSystem });
   const selected = mapsOf(deviceSelectors).map((selector, index) => {
