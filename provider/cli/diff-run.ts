@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { diffViews, formatChanges, printable } from "../config/diff";
-import type { Config } from "../config/document";
-import { revealedViewOf, viewOf } from "../config/redact";
+import { diffRevealed, diffViews, formatChanges, printable } from "../config/diff";
+import { viewOf } from "../config/redact";
 import { mapText, unhide } from "../inventory/references";
 import type { ConfigFlags } from "./config-flags";
 import { Inputs, loadPatched, secrecyOf, targetOf } from "./config-input";
@@ -20,8 +19,7 @@ export function runDiff(oldFile: string, newFile: string | undefined, flags: Con
 
     const [from, to] = [mapText(before.config, unhide), mapText(after.config, unhide)];
     const options = { secrecy: secrecyOf([from, to]), hashKey: randomUUID() };
-    const view = (config: Config) => (flags.reveal ? revealedViewOf(config) : viewOf(config, options));
-    const changes = diffViews(view(from), view(to));
+    const changes = flags.reveal ? diffRevealed(from, to) : diffViews(viewOf(from, options), viewOf(to, options));
     const warnings = after.warnings.map((warning) => (flags.reveal ? warning : options.secrecy.scrubProblem(warning)));
     if (flags.json) printJson({ changes, warnings });
     else {

@@ -1,8 +1,7 @@
-import { diffViews } from "../config/diff";
+import { diffRevealed } from "../config/diff";
 import { type Config, documentId, documentKind, V1ALPHA1 } from "../config/document";
 import type { History, Write } from "../config/patch";
 import { ConfigError, formatSource, type Path, type Source } from "../core/problem";
-import { revealedViewOf } from "../config/redact";
 import { render } from "../config/render";
 import { unknownSecrets } from "../config/secrets";
 import { nearest } from "../core/suggest";
@@ -113,7 +112,7 @@ function landingOf({ document, path }: Field, config: Config, target: Translatio
   const patch = path.reduceRight<object | string>((inner, key) => ({ [key]: inner }), UNKNOWN);
   try {
     const probed = applyClassicPatches(config, [{ patch, format: "merge" }], target).config;
-    const changes = diffViews(revealedViewOf(config), revealedViewOf(probed));
+    const changes = diffRevealed(config, probed);
     // A setting may imply another, as a hostname does `auto: "off"`.
     const [change, ...others] = changes.filter(({ after }) => changes.length === 1 || hasUnknown(after));
     return change?.action === "change" && others.length === 0 ? `${change.document} ${change.path}` : undefined;

@@ -1,9 +1,10 @@
 import { fromBase64 } from "../config/base64";
-import { documentId, V1ALPHA1, type Config } from "../config/document";
+import { documentId, V1ALPHA1, type Config, type Document } from "../config/document";
 import { isList, isMapping, setOwn, valueAt, type Mapping, type Value } from "../core/value";
 import { sensitiveValues } from "../config/model";
 import { formatPath, type Path } from "../core/problem";
 import { replaceSpans } from "../config/redact/needles";
+import { replaceCredentials } from "../config/redact/remask";
 import { passwordSpans } from "../config/redact/url-secrets";
 import type { SecretsBundle } from "../config/secrets";
 import { UNKNOWN } from "../core/unknown";
@@ -88,16 +89,16 @@ function seek(sought: Map<string, string>, secret: string, reference: string): v
 
 /**
  * The documents with a reference in place of each secret: the fields that Talos redacts or the model lacks, their
- * values wherever else they appear, and the passwords of URLs. A reference names a place and tells nothing of a value.
+ * values wherever else they appear, and the credentials that anyone would recognise. A reference names a place and
+ * tells nothing of a value.
  */
 export function conceal(config: Config, known: Sought = new Map()): Config {
   const sought = new Map(known);
   const withoutFields = config.map((document) => {
-    const id = documentId(document);
     let result = document;
     for (const { path, value, parameter } of sensitiveValues(document)) {
       if (path.at(-1) === "$patch" || (isMapping(value) && "$patch" in value)) continue;
-      const name = `${id === V1ALPHA1 ? "" : `${id}.`}${formatPath(path)}`;
+      const name = nameOf(document, path);
       const replace = (text: string) => {
         const concealed = concealText(text, name);
         if (concealed !== text) seek(sought, text, concealed);
@@ -114,13 +115,23 @@ export function conceal(config: Config, known: Sought = new Map()): Config {
     }
     return result;
   });
-  return mapText(withoutFields, (text) => {
+  const withoutRepeats = mapText(withoutFields, (text) => {
     let result = text;
     for (const [secret, reference] of sought) {
       if (result.includes(secret) && !ONLY_REFERENCE.test(result)) result = result.replaceAll(secret, () => reference);
     }
     return replaceSpans(result, passwordSpans(result), (password) => concealText(password, "password"));
   });
+  return replaceCredentials(withoutRepeats, (secret, { document, path, isWhole }) => {
+    // Kapitan has yet to reveal the secret part.
+    if (typeof secret === "string" && secret.search(KAPITAN_REFERENCE) >= 0) return secret;
+    return referenceTo(isWhole ? nameOf(document, path) : "credential");
+  });
+}
+
+function nameOf(document: Document, path: Path): string {
+  const id = documentId(document);
+  return `${id === V1ALPHA1 ? "" : `${id}.`}${formatPath(path)}`;
 }
 
 /** An RFC 6902 operation whose value is concealed as it would be at its place in the v1alpha1 document. */

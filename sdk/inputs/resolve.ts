@@ -1,4 +1,5 @@
-// The one place that looks inside an Output. `apply` never runs on an unknown value and hides which part of an
+// The one place that touches the internals of Pulumi's SDK.
+// `apply` never runs on an unknown value and hides which part of an
 // object is secret, so a first preview and the masking both need the fields that Pulumi's types leave out.
 import * as pulumi from "@pulumi/pulumi";
 import { setOwn } from "../../provider/core/value";
@@ -11,6 +12,14 @@ interface OutputInternals {
   promise(withUnknowns: boolean): Promise<unknown>;
   allResources(): Promise<Set<pulumi.Resource>>;
 }
+
+// Pulumi's SDK logs each reply of the engine at debug level with its secrets in clear, and `up --json` and `--debug`
+// print those lines. It has no switch for that, so a line that holds a secret is cut off before its values.
+const { debug } = pulumi.log;
+Reflect.set(pulumi.log, "debug", (...[message, ...rest]: Parameters<typeof debug>) => {
+  const hasSecret = String(message).includes(pulumi.runtime.specialSecretSig);
+  return debug(hasSecret ? String(message).replace(/\b(resp: |obj=)[^]*/, "$1[secret]") : message, ...rest);
+});
 
 export interface Resolved<T> {
   /** Plain data, with `UNKNOWN` for each value that the preview lacks. */

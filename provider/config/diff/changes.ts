@@ -3,11 +3,13 @@ import { equalValues, getOwn, isList, isMapping, type Mapping, type Value } from
 import { formatPath, type Path } from "../../core/problem";
 import { masksIn, SECRET, withoutTags } from "../redact/mask";
 import { anyItem, child, type Place } from "../redact/place";
+import { revealedViewOf } from "../redact/view";
 import { canonicalText, readView } from "../redact/view-text";
 import { UNKNOWN } from "../../core/unknown";
 import { alignLists } from "./align";
 import { diffLines } from "./lines";
 import { gainsMask, TurnedSecret } from "./turned-secret";
+import { withoutClearCredentials } from "./unmasked";
 
 /** One difference between two configs. It holds no secret: `[secret]` stands for each. */
 export interface Change {
@@ -28,7 +30,13 @@ export interface Change {
 /** What differs between two views. With no `before`, every document is new. */
 export function diffViews(before: string | undefined, after: string): Change[] {
   if (before === after) return [];
-  return new Comparison(before === undefined ? [] : readView(before), readView(after)).changes;
+  const [from, to] = withoutClearCredentials(before === undefined ? [] : readView(before), readView(after));
+  return new Comparison(from, to).changes;
+}
+
+/** What differs between two configs, with nothing masked: for a user who asked to see secrets. */
+export function diffRevealed(before: Config, after: Config): Change[] {
+  return new Comparison(readView(revealedViewOf(before)), readView(revealedViewOf(after))).changes;
 }
 
 interface Position {

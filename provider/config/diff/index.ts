@@ -1,2 +1,2 @@
-export { type Change, diffViews } from "./changes";
+export { type Change, diffRevealed, diffViews } from "./changes";
 export { formatChanges, formatValue, listing, printable } from "./format";

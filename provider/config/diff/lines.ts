@@ -19,13 +19,23 @@ export function diffLines(before: string, after: string): string[] {
   for (const { start, removed, added } of hunks(oldLines, newLines)) {
     if (listing.length === 0 || start - 1 > shown + 1) listing.push(`@@ line ${start + 1}`);
     context(start - 1);
-    const hide = hasMoreSecrets || gainsMask(removed.join("\n"), added.join("\n"));
+    const hide = hasMoreSecrets || gainsMask(removed.join("\n"), withoutRotated(added, removed).join("\n"));
     for (const line of hide ? concealed(removed, added) : removed) listing.push(`- ${line}`);
     for (const line of added) listing.push(`+ ${line}`);
     shown = start + added.length - 1;
     context(shown + 1);
   }
   return listing.map(withoutTags);
+}
+
+/** The added lines, less those that only give a new value to the secrets of a removed line. */
+function withoutRotated(added: string[], removed: string[]): string[] {
+  const old = removed.map(withoutTags);
+  return added.filter((line) => {
+    const twin = old.indexOf(withoutTags(line));
+    if (twin >= 0) old.splice(twin, 1);
+    return twin < 0;
+  });
 }
 
 /** Old lines that may hold what is now a secret. Only those that differ in nothing but their secrets stay. */

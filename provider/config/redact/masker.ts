@@ -3,8 +3,9 @@ import { isList, isMapping, type Mapping, type Value } from "../../core/value";
 import { childType, documentType, type SensitiveValue, sensitiveValues, type Type } from "../model";
 import type { Path } from "../../core/problem";
 import { UNKNOWN } from "../../core/unknown";
-import { entryFor, type Marks } from "./marks";
-import { digest, findNeedles, type Needle, replaceSpans, type Span } from "./needles";
+import type { Credentials } from "./credentials";
+import { entryFor, type Marks, under } from "./marks";
+import { digest, findNeedles, joined, type Needle, replaceSpans, type Span } from "./needles";
 import { anyItem, child, type Place } from "./place";
 import { parameterSpans, passwordSpans } from "./url-secrets";
 import { canonicalText, sortedByKey } from "./view-text";
@@ -16,6 +17,8 @@ export interface MaskListener {
   seen?(value: Value, place: Place, hidden: "none" | "some" | "all"): void;
   foundNeedle?(needle: Needle): void;
   foundKey?(entry: string): void;
+  /** A whole value that is masked only because it is recognised as a credential, by `under`. */
+  foundCredential?(entry: string): void;
 }
 
 /** They say what a document is, and nothing about who wrote it. */
@@ -33,7 +36,12 @@ export function withTalosSecrets(marks: Marks, config: Config): Marks {
 }
 
 /** A copy of the document without its secrets. Keys are in the model's order or else sorted, whatever order they had. */
-export function maskDocument(document: Document, marks: Marks, listener: MaskListener): Document {
+export function maskDocument(
+  document: Document,
+  marks: Marks,
+  credentials: Credentials,
+  listener: MaskListener,
+): Document {
   const kind = documentKind(document);
   const sensitive = sensitiveValues(document);
   const path: (string | number)[] = [];
@@ -85,14 +93,14 @@ export function maskDocument(document: Document, marks: Marks, listener: MaskLis
     const isName = path.length === 1 && key === "name";
     const listed = entryFor(marks.leaves, key, text) ?? (isName ? entryFor(marks.keys, key, text) : undefined);
     const known = [...passwordSpans(text), ...(field?.parameter ? parameterSpans(text, field.parameter) : [])];
-    const spans = listed ? [] : spansIn(text, known);
-    const [first] = spans;
-    if (listed || (first && (typeof value !== "string" || first.end - first.start === text.length))) {
-      listener.seen?.(value, place, "all");
-      return listener.replace(value, place);
-    }
-    listener.seen?.(value, place, first ? "some" : "none");
-    if (first) return replaceSpans(text, spans, (secret) => listener.replace(secret, place));
+    const isAll = ([first]: Span[]) => first && (typeof value !== "string" || first.end - first.start === text.length);
+    const marked = listed ? [{ start: 0, end: text.length }] : spansIn(text, known);
+    listener.seen?.(value, place, isAll(marked) ? "all" : marked.length > 0 ? "some" : "none");
+
+    const spans = joined([...marked, ...credentials.spansAt(document, path, text)]);
+    if (isAll(spans) && !isAll(marked)) listener.foundCredential?.(under(key, text));
+    if (isAll(spans)) return listener.replace(value, place);
+    if (spans.length > 0) return replaceSpans(text, spans, (secret) => listener.replace(secret, place));
     return isCertificate(key, text) ? `[certificate ${digest(text).slice(0, 8)}]` : value;
   }
 

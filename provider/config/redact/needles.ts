@@ -97,7 +97,8 @@ function offsetsOf(text: string, count: number): Uint32Array {
   return offsets;
 }
 
-function joined(spans: Span[]): Span[] {
+/** In order, with those that touch made one. */
+export function joined(spans: Span[]): Span[] {
   const result: Span[] = [];
   for (const span of spans.sort((a, b) => a.start - b.start)) {
     const last = result.at(-1);

@@ -1,13 +1,13 @@
-import type { Config } from "../document";
+import type { Config, Document } from "../document";
 import type { Value } from "../../core/value";
-import { ConfigError, Problem } from "../../core/problem";
+import { ConfigError, type Path, Problem } from "../../core/problem";
+import { Credentials, credentialsUnder, quotedCredentialSpans } from "./credentials";
 import { marksOfInputs, type SecretInput } from "./inputs";
 import { Marks } from "./marks";
 import { SECRET } from "./mask";
 import { maskDocument, type MaskListener, withTalosSecrets } from "./masker";
 import { digest, findNeedles, type Needle, replaceSpans, SHORTEST_NEEDLE, squeeze, storable } from "./needles";
 import type { Place } from "./place";
-import { withoutPasswords } from "./url-secrets";
 import { canonicalText } from "./view-text";
 
 /** Part of the stored format. */
@@ -29,6 +29,13 @@ export class Secrecy {
   /** From the parts of a program's input that are secret. */
   static of(inputs: readonly SecretInput[] = []): Secrecy {
     return new Secrecy(marksOfInputs(inputs));
+  }
+
+  /** Knows the credentials in these values of a config, for a message about them. */
+  static ofValues(values: readonly { document: Document; path: Path }[]): Secrecy {
+    const marks = new Marks();
+    for (const { document, path } of values) for (const text of credentialsUnder(document, path)) marks.addValue(text);
+    return new Secrecy(marks);
   }
 
   static fromStored(text: string): Secrecy {
@@ -74,14 +81,20 @@ export class Secrecy {
       if (typeof secret !== "object") marks.addValue(String(secret));
       else Object.values(secret ?? {}).forEach(learn);
     };
-    this.walk(config, { replace: (secret) => (learn(secret), SECRET) });
+    // A Secret's data may be ordinary words, which are to stay readable in other fields.
+    this.walk(config, { replace: (secret) => (learn(secret), SECRET) }, new Credentials([]));
+    const credentials = new Credentials(config);
+    this.walk(config, { replace: () => SECRET, foundCredential: (entry) => marks.leaves.add(entry) }, credentials);
+    for (const needle of credentials.repeatable) marks.needles.add(needle);
+    for (const text of credentials.texts) if (text.length >= SHORTEST_LINE) marks.quotable.add(text);
     return new Secrecy(marks);
   }
 
   /** A message, a warning or an error without the secrets that it quotes. */
   scrub(text: string): string {
     const { needles, short } = (this.quotes ??= quotesOf(this.marks));
-    const scrubbed = withoutPasswords(replaceSpans(text, findNeedles(text, needles), () => SECRET));
+    const known = quotedCredentialSpans(text);
+    const scrubbed = replaceSpans(text, findNeedles(text, needles, { known }), () => SECRET);
     return scrubbed.replace(/(?<=")[^"]{1,5}(?=")/g, (quoted) => (short.has(quoted) ? SECRET : quoted));
   }
 
@@ -102,9 +115,9 @@ export class Secrecy {
   }
 
   /** @internal */
-  walk(config: Config, listener: MaskListener): Config {
+  walk(config: Config, listener: MaskListener, credentials = new Credentials(config)): Config {
     const marks = withTalosSecrets(this.marks, config);
-    return config.map((document) => maskDocument(document, marks, listener));
+    return config.map((document) => maskDocument(document, marks, credentials, listener));
   }
 }
 

@@ -6,11 +6,13 @@ import type { Path } from "../../core/problem";
 import type { SecretsBundle } from "../secrets";
 import { hasUnknown, isUnknown, UNKNOWN } from "../../core/unknown";
 import { mask, SECRET } from "./mask";
+import type { Place } from "./place";
+import { replaceCredentials } from "./remask";
 import { Secrecy } from "./secrecy";
-import { canonicalText, writeView } from "./view-text";
+import { canonicalText, readView, writeView } from "./view-text";
 
 export interface ViewOptions {
-  /** Default: only what Talos redacts is secret. */
+  /** Default: only what Talos redacts, and the credentials that anyone would recognise, are secret. */
   readonly secrecy?: Secrecy;
   /** Keys the tags by which a changed secret shows, so that they cannot be used to test guesses. May be unknown. */
   readonly hashKey: string;
@@ -18,14 +20,18 @@ export interface ViewOptions {
 
 /** The config without its secrets, as compact text that is safe to store and to show. Equal configs give equal text. */
 export function viewOf(config: Config, { secrecy = Secrecy.of(), hashKey }: ViewOptions): string {
-  const masked = secrecy.walk(config, {
-    // With the place in the tag, equal secrets in different fields do not give each other away.
-    replace(secret, place) {
-      if (isUnknown(hashKey) || hasUnknown(secret)) return mask("?");
-      return mask(hmac(hashKey, `${place}\0${canonicalText(secret)}`).slice(0, 12));
-    },
-  });
-  return revealedViewOf(masked);
+  return revealedViewOf(secrecy.walk(config, { replace: (secret, place) => maskOf(secret, place, hashKey) }));
+}
+
+/** A stored view, with a mask for each credential that it has in clear. A view that has none comes back as it is. */
+export function remaskView(view: string, hashKey: string): string {
+  return writeView(replaceCredentials(readView(view), (secret, { place }) => maskOf(secret, place, hashKey)));
+}
+
+/** With the place in the tag, equal secrets in different fields do not give each other away. */
+function maskOf(secret: Value, place: Place, hashKey: string): string {
+  if (isUnknown(hashKey) || hasUnknown(secret)) return mask("?");
+  return mask(hmac(hashKey, `${place}\0${canonicalText(secret)}`).slice(0, 12));
 }
 
 /** A view that masks nothing, for a user who asked to see secrets. */

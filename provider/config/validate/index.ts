@@ -1,6 +1,7 @@
 import { type Config, documentId, V1ALPHA1 } from "../document";
 import { ConfigError, formatPath, formatSource, type Path, Problem, type Source } from "../../core/problem";
 import type { Version } from "../../core/version";
+import { Secrecy } from "../redact";
 import { checkKnownBreakage } from "./breakage";
 import { checkAcrossDocuments, checkIdentities } from "./config";
 import { checkConflicts } from "./conflicts";
@@ -74,9 +75,10 @@ function toProblem({ message, fix, fields }: Finding, locate: Locate | undefined
   const [blamed, ...others] = written;
   const field = blamed?.field ?? fields[0];
   const other = others.find(({ source }) => formatSource(source) !== formatSource(blamed!.source));
+  const secrecy = Secrecy.ofValues(fields);
   return new Problem({
-    message: other ? `${message} (see also ${formatSource(other.source)})` : message,
-    fix,
+    message: secrecy.scrub(message) + (other ? ` (see also ${formatSource(other.source)})` : ""),
+    fix: secrecy.scrub(fix),
     document: documentId(field.document),
     path: formatPath(field.path) || undefined,
     source: blamed?.source,

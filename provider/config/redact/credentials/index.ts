@@ -1,0 +1,2 @@
+export { Credentials, credentialsUnder } from "./document";
+export { quotedCredentialSpans } from "./text";
