@@ -12,6 +12,8 @@ export type Shape = {
   readonly whenEmpty?: Value;
   /** What an absent field of an object stands for, as a user would write it. */
   readonly default?: Value;
+  /** What an absent field means, in words, where no one value stands for it. */
+  readonly defaultNote?: string;
   /** Whether the value is kept as a secret wherever it is stored or shown. */
   readonly secret?: true;
 } &
@@ -24,11 +26,13 @@ export type Shape = {
         readonly verbatim?: true;
       }
     | { readonly type: "integer"; readonly range?: readonly [number, number] }
+    | { readonly type: "number" }
     | { readonly type: "boolean" }
     /** Text such as `90s`, `10m` or `30d`, or a number of seconds. It is read as seconds, `least` or more. */
     | { readonly type: "duration"; readonly least: number }
-    | { readonly type: "list"; readonly item: Shape }
-    | { readonly type: "map"; readonly value: Shape }
+    | { readonly type: "list"; readonly item: Shape; readonly isNeverEmpty?: true }
+    /** One that `needsKeys` refuses the empty key. */
+    | { readonly type: "map"; readonly value: Shape; readonly needsKeys?: true }
     /** One that `isModelled` is Talos's, and a newer release may have more fields. */
     | {
         readonly type: "object";
@@ -47,9 +51,11 @@ export interface TextRule {
   readonly test: (text: string) => boolean;
   /** Completes "… is not". */
   readonly expected: string;
+  readonly fix?: (text: string) => string;
 }
 
 export const text: Shape = { type: "string" };
+export const number: Shape = { type: "number" };
 export const flag: Shape = { type: "boolean" };
 export const anything: Shape = { type: "any" };
 export const oneOf = (...values: string[]): Shape => ({ type: "string", values });
@@ -65,12 +71,18 @@ export const object = (fields: Fields, ...required: string[]): Shape => ({ type:
 export const either = (...forms: Shape[]): Shape => ({ type: "either", forms });
 export const described = (description: string, shape: Shape): Shape => ({ ...shape, description });
 export const withDefault = (value: Value, shape: Shape): Shape => ({ ...shape, default: value });
+export const withDefaultNote = (defaultNote: string, shape: Shape): Shape => ({ ...shape, defaultNote });
 
 export interface Reader {
   readonly report: (path: Path, message: string, fix?: string) => void;
   readonly warn?: Reader["report"];
   /** How a file spells the scalar at `path`. */
   readonly spelling?: (path: Path) => string | undefined;
+  /**
+   * The value is a program's and is used as it is, so each scalar must already have its field's type, and no item of a
+   * list or a map may be missing. Default: as in a file, `1` may be text and `yes` may be `true`.
+   */
+  readonly exact?: boolean;
   /** The value is one layer of several, so it may lack required fields. */
   readonly partial?: boolean;
   /** Whether `{ $patch: delete }` may stand at `path`. It is returned as it is. Default: nowhere. */
@@ -84,6 +96,7 @@ export interface Reader {
 const NOUNS = {
   string: "text",
   integer: "a whole number",
+  number: "a number",
   boolean: "true or false",
   duration: 'a duration of up to 100 years, such as "90s", "10m" or "30d", or a number of seconds',
   list: "a list",
@@ -127,12 +140,15 @@ function conformTo(value: unknown, shape: Shape, path: Path, reader: Reader): Va
   switch (shape.type) {
     case "string":
       if (typeof value === "object" || typeof value === "function") return MISMATCH;
+      if (reader.exact && typeof value !== "string") return MISMATCH;
       if (shape.verbatim && typeof value !== "string" && reader.spelling?.(path) === undefined) return MISMATCH;
       return conformText(value, shape, path, reader);
+    case "number":
+      return Number.isFinite(value) ? (value as number) : MISMATCH;
     case "boolean":
       return typeof value === "boolean"
         ? value
-        : ((typeof value === "string" ? resolveSwitch(value) : undefined) ?? MISMATCH);
+        : ((typeof value === "string" && !reader.exact ? resolveSwitch(value) : undefined) ?? MISMATCH);
     case "integer":
       if (!Number.isInteger(value) && typeof value !== "bigint") return MISMATCH;
       if (!shape.range || (Number(value) >= shape.range[0] && Number(value) <= shape.range[1])) return value as Value;
@@ -147,8 +163,9 @@ function conformTo(value: unknown, shape: Shape, path: Path, reader: Reader): Va
     }
     case "list":
       if (!Array.isArray(value)) return MISMATCH;
-      return value.flatMap((item, index) => {
-        const result = conform(item, shape.item, [...path, index], reader);
+      if (shape.isNeverEmpty && value.length === 0) reader.report(path, "must not be empty");
+      return Array.from(value).flatMap((item: unknown, index) => {
+        const result = conformItem(item, shape.item, [...path, index], reader);
         return result === undefined || result === null ? [] : [result];
       });
     case "map":
@@ -159,13 +176,21 @@ function conformTo(value: unknown, shape: Shape, path: Path, reader: Reader): Va
   }
 }
 
+function conformItem(item: unknown, shape: Shape, path: Path, reader: Reader): Value | undefined {
+  if (!reader.exact || shape.type === "any" || (item !== undefined && item !== null)) {
+    return conform(item, shape, path, reader);
+  }
+  reader.report(path, `must be ${nounFor(shape)}, not ${item}`);
+  return undefined;
+}
+
 function conformText(value: unknown, shape: Shape & { type: "string" }, path: Path, reader: Reader) {
   const written = typeof value === "string" ? value : (reader.spelling?.(path) ?? String(value));
   if (shape.values && !shape.values.includes(written)) {
     const guess = nearest(written, shape.values);
     reader.report(path, `"${written}" is not one of ${shape.values.join(", ")}`, guess && `did you mean "${guess}"?`);
   } else if (shape.rule && !shape.rule.test(written)) {
-    reader.report(path, `"${written}" is not ${shape.rule.expected}`);
+    reader.report(path, `"${written}" is not ${shape.rule.expected}`, shape.rule.fix?.(written));
   } else {
     return written;
   }
@@ -184,8 +209,10 @@ function conformMapping(
       shape.type === "map"
         ? shape.value
         : (getOwn(shape.fields, key) ?? (shape.isModelled && reader.keepsUnmodelled ? anything : undefined));
-    if (childShape) {
-      const conformed = conform(child, childShape, [...path, key], reader);
+    if (shape.type === "map" && shape.needsKeys && key === "") {
+      reader.report(path, "has an empty key");
+    } else if (childShape) {
+      const conformed = (shape.type === "map" ? conformItem : conform)(child, childShape, [...path, key], reader);
       if (conformed !== undefined) setOwn(result, key, conformed);
     } else if (shape.type === "object" && child !== undefined) {
       reader.report([...path, key], "there is no such key", suggestKey(key, Object.keys(shape.fields)));
@@ -213,7 +240,7 @@ function formFor(value: unknown, forms: readonly Shape[]): Shape | undefined {
   if (Array.isArray(value)) return having("list");
   if (typeof value === "object") return having("map", "object");
   if (typeof value === "boolean") return having("boolean") ?? having("string");
-  return (typeof value === "string" ? undefined : having("integer")) ?? having("string") ?? having("boolean");
+  return (typeof value === "string" ? undefined : having("integer", "number")) ?? having("string") ?? having("boolean");
 }
 
 function nounFor(shape: Shape): string {

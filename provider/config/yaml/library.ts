@@ -1,5 +1,5 @@
 import type * as Yaml from "yaml";
 import { onFirstUse } from "../../core/on-first-use";
 
-/** The `yaml` package. Simple texts are read without it. */
+/** The `yaml` package. A config whose patches are all objects is rendered without it. */
 export const yaml = onFirstUse<typeof Yaml>("yaml");

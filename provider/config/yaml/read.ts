@@ -6,7 +6,6 @@ import { yaml } from "./library";
 import { Budget } from "./limits";
 import { isNullNode, LONE_SURROGATE, nearestSource, toData, type Node, type ScalarNode } from "./node";
 import { resolvePlain, type Resolved } from "./resolve";
-import { readSimple } from "./simple";
 import { parseSyntax, type Syntax } from "./syntax";
 
 export interface YamlDocument {
@@ -28,11 +27,6 @@ export function readYaml(text: string, sourceName: string): YamlDocument[] {
 
 /** The documents of a text. Faults that leave the rest readable go to `problems`, and the others are thrown. */
 export function readNodes(text: string, sourceName: string, problems: ProblemFields[]): Node[] {
-  return readSimple(text, sourceName) ?? readAny(text, sourceName, problems);
-}
-
-/** `readNodes` without the short cut. */
-export function readAny(text: string, sourceName: string, problems: ProblemFields[]): Node[] {
   const syntax = parseSyntax(text, sourceName);
   const reader = new Reader(syntax, problems);
   return syntax.documents.map(({ contents }) => reader.read(contents)).filter((root) => !isNullNode(root));

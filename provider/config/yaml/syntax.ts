@@ -95,7 +95,10 @@ export function parseSyntax(original: string, name: string): Syntax {
     const before = text.slice(0, forbidden.index).split("\n");
     const code = forbidden[0].charCodeAt(0).toString(16).toUpperCase().padStart(4, "0");
     const source = { name, line: before.length, column: (before.at(-1)?.length ?? 0) + 1 };
-    const fix = `remove it, or write "\\u${code}" in double quotes`;
+    const fix =
+      code === "0000"
+        ? "if the file is UTF-16, save it as UTF-8, or with a byte-order mark"
+        : `remove it, or write "\\u${code}" in double quotes`;
     throw new ConfigError([{ source, message: `invalid YAML: the control character U+${code} is not allowed`, fix }]);
   }
 

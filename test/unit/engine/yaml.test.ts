@@ -117,7 +117,6 @@ describe("reading", () => {
       "a byte-order mark in bytes": Buffer.from(`\ufeff${CLEAN}`),
       "UTF-16": utf16,
       "big-endian UTF-16": Buffer.from(utf16).swap16(),
-      "UTF-16 without a mark": utf16.subarray(2),
       "stray separators": `---\n---\n${CLEAN}---\n# end\n---\n`,
       "trailing spaces": CLEAN.replace(/(:|\||- b)$/gm, "$1  "),
       JSON: JSON.stringify(parse(CLEAN), null, "\t"),
@@ -127,7 +126,7 @@ describe("reading", () => {
   });
 
   test.for([
-    [Buffer.from("debug: true\n# caf\xe9\n", "latin1"), 2, "not valid UTF-8"],
+    [Buffer.from("debug: true\n", "utf16le"), 1, "byte-order mark"],
     ["debug: true\n\x1b", 2, "U+001B"],
     ["machine:\n  install:\n    disk: a\n  \timage: b\n", 4, "tab"],
     ["machine:\n  certSANs:\n\t- a\n", 3, "tab"],
@@ -144,6 +143,13 @@ describe("reading", () => {
   ])("%j is refused at its line", ([bad, line, cause]) => {
     const [problem] = refusal(() => patch(BASE, [bad]));
     expect([problem.source.line, String(problem)]).toEqual([line, expect.stringContaining(cause)]);
+  });
+
+  test.for([
+    [Buffer.from("debug: true\n# caf\xe9\n", "latin1"), "not valid UTF-8"],
+    [utf16.subarray(0, -1), "not valid UTF-16"],
+  ])("bytes that are no text are refused", ([bad, cause]) => {
+    expect(String(refusal(() => patch(BASE, [bad])))).toContain(cause);
   });
 
   test("a whole config has no directives, no repeated document, and is not empty", () => {

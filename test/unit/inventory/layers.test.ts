@@ -415,12 +415,12 @@ describe("refusals", () => {
     [
       "an endpoint without https://",
       { clusterEndpoint: "192.0.2.10:6443" },
-      /^clusterEndpoint: must be an https:\/\/ URL/,
+      /^clusterEndpoint: ".*" is not an https:\/\/ URL/,
     ],
     [
       "such an endpoint in a layer",
       { base: { cluster: { controlPlane: { endpoint: "http://x:6443" } } } },
-      /^base.cluster.controlPlane.endpoint: must be an https/,
+      /^base.cluster.controlPlane.endpoint: ".*" is not an https/,
     ],
     ["a misspelt top-level key", { controlPlane: {} }, /^controlPlane: there is no such key.*"controlplane"/],
     [

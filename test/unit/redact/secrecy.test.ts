@@ -108,7 +108,7 @@ describe("what the program marks", () => {
     ],
     [
       "a file's bytes",
-      { patches: [{ name: "a.yaml", patch: secret(Buffer.from("machine: {env: {A: from-bytes}}", "utf16le")) }] },
+      { patches: [{ name: "a.yaml", patch: secret(Buffer.from("\ufeffmachine: {env: {A: from-bytes}}", "utf16le")) }] },
       "from-bytes",
     ],
     ["a list of patches", { patches: secret(["machine: {env: {A: &a in-a-list, B: *a}}"]) }, "in-a-list"],

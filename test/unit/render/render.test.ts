@@ -1,6 +1,7 @@
 import path from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { RENDER_FIELDS } from "../../../provider/config/option-fields";
 import { render } from "../../../provider/config/render";
 import { unknownSecrets } from "../../../provider/config/secrets";
 import { UNKNOWN } from "../../../provider/core/unknown";
@@ -47,12 +48,12 @@ describe("options", () => {
     const options = { clusterName: undefined, instalDisk: "/dev/vda", apiServerPort: 70000, podSubnets: ["10.0.0.0"] };
     expect(refusal(12, { ...options, machineType: "master", kubernetesVersion: "1.34", kubespan: "yes" })).toEqual([
       "clusterName: is required",
-      'machineType: must be one of controlplane, worker, init, not "master"',
-      'kubernetesVersion: must be a full version such as "1.36.1", not "1.34"',
+      'machineType: "master" is not one of controlplane, worker, init',
+      'kubernetesVersion: "1.34" is not a full version such as "1.36.1"',
       'instalDisk: is not an option. Fix: did you mean "installDisk"?',
-      "apiServerPort: must be a port from 1 to 65535, not 70000",
-      'podSubnets[0]: must be a subnet such as 10.244.0.0/16, not "10.0.0.0"',
-      'kubespan: must be true or false, not "yes"',
+      "apiServerPort: must be from 1 to 65535, not 70000",
+      'podSubnets[0]: "10.0.0.0" is not a subnet such as 10.244.0.0/16',
+      "kubespan: must be true or false, not text",
     ]);
   });
 
@@ -67,8 +68,29 @@ describe("options", () => {
 
   test("a version that is a number is refused, since 1.10 would be 1.1", () => {
     expect(refusal(10, { talosVersion: 1.1 })).toEqual([
-      expect.stringMatching(/^talosVersion: must be a Talos release/),
+      expect.stringMatching(/^talosVersion: must be text, not a number/),
     ]);
+  });
+
+  test.each([
+    [{ podSubnets: [] }, "podSubnets: must not be empty"],
+    [{ additionalSans: [undefined] }, "additionalSans[0]: must be text, not undefined"],
+    [{ sysctls: { "": "1" } }, "sysctls: has an empty key"],
+    [{ sysctls: { a: null } }, "sysctls.a: must be text or a number, not null"],
+    [{ sysctls: { a: true } }, "sysctls.a: must be text or a number, not a boolean"],
+    [{ cni: {} }, "cni.urls: is required"],
+  ])("%j is refused", (options, problem) => expect(refusal(12, options)).toEqual([problem]));
+
+  test("each option says what it is, and what its absence means", () => {
+    const isComplete = ({ description, ...shape }) =>
+      description && (/Required/.test(description) || "default" in shape || "defaultNote" in shape);
+    expect(Object.keys(RENDER_FIELDS).filter((name) => !isComplete(RENDER_FIELDS[name]))).toEqual([]);
+  });
+
+  test.each([3, 11, 12, 14])("on v1.%i, each option's default gives the same config as its absence", (minor) => {
+    const defaults = Object.fromEntries(Object.entries(RENDER_FIELDS).map(([name, shape]) => [name, shape.default]));
+    const given = Object.fromEntries(Object.entries(defaults).filter(([, value]) => value !== undefined));
+    expect(text(minor, given)).toBe(text(minor));
   });
 
   test("an OS older than the contract is refused", () => {
