@@ -21,12 +21,16 @@ export class Discovery {
 
   constructor(private readonly client: KubernetesClient) {}
 
+  async serves({ apiVersion, kind }: Manifest): Promise<boolean> {
+    return (await this.#resource(apiVersion, kind)) !== undefined;
+  }
+
   async locate({ apiVersion, kind, metadata }: Manifest): Promise<Location> {
     const resource = await this.#resource(apiVersion, kind);
     // Transient, since a definition that was just applied takes a moment to be served.
     if (!resource) throw new KubernetesError(`the API server does not serve ${kind} in ${apiVersion}`);
     const namespace = resource.namespaced ? metadata.namespace || "default" : "";
-    const collection = `${rootOf(apiVersion)}${namespace && `/namespaces/${namespace}`}/${resource.name}`;
+    const collection = `${rootOf(apiVersion)}${namespace && `/namespaces/${encodeURIComponent(namespace)}`}/${resource.name}`;
     return { collection, path: `${collection}/${encodeURIComponent(metadata.name)}`, namespace };
   }
 

@@ -1,25 +1,30 @@
 import type { KubernetesClient } from "./client";
+import { type DrainPolicy, mustLeave, planDrain, podsOn } from "./drain-plan";
 import { hasStatus, isTransient } from "./error";
 import { cordon } from "./nodes";
-import { type Node, nodePath, type Pod, podPath, PODS, readyCondition } from "./objects";
+import { type Node, nodePath, type Pod, podPath, qualifiedName, readyCondition } from "./objects";
 import { inParallel, type WaitOptions, waitUntil } from "./wait";
 
-export interface DrainOptions extends WaitOptions {
+export interface DrainOptions extends WaitOptions, DrainPolicy {
   /** The machine is known to be down, so no kubelet will confirm that evicted pods have ended. Default: false. */
   machineIsDown?: boolean;
 }
 
 /**
- * Cordons the Node, evicts its pods and waits for them to end. Disruption budgets are never overridden: at the
- * deadline the error names each pod that is left, and why. The Node stays cordoned either way.
+ * Cordons the Node, evicts its pods and waits for them to end. A refusal of `planDrain` fails it before the cordon.
+ * Disruption budgets are never overridden: `onWait`, and the error at the deadline, name each pod that is left and the
+ * budget that holds it. The Node then stays cordoned.
  */
 export async function drain(client: KubernetesClient, name: string, options: DrainOptions): Promise<void> {
   let targets: Set<string | undefined> | undefined;
   await waitUntil(`Node ${name} was not drained`, options, async () => {
+    // Asked each time, since a budget may be added during the wait.
+    const { refusals } = await planDrain(client, name, options);
+    if (refusals.length > 0) throw new Error(`Node ${name} cannot be drained: ${refusals.join("; ")}`);
     await cordon(client, name);
-    const { items } = await client.list<Pod>(PODS, { query: { fieldSelector: `spec.nodeName=${name}` } });
+    const items = await podsOn(client, name);
     // A pod that tolerates the cordon comes back under a new UID; chasing it would never end.
-    targets ??= new Set(items.filter(mustLeave).map((pod) => pod.metadata.uid));
+    targets ??= new Set(items.filter((pod) => mustLeave(pod, options)).map((pod) => pod.metadata.uid));
     const pods = items.filter((pod) => targets!.has(pod.metadata.uid));
     if (pods.length === 0) return undefined;
 
@@ -28,16 +33,10 @@ export async function drain(client: KubernetesClient, name: string, options: Dra
     await inParallel(pods, async (pod) => {
       const refusal = pod.metadata.deletionTimestamp ? undefined : await evict(client, pod);
       const reason = refusal ?? (awaitEnd ? "still terminating" : undefined);
-      if (reason) left.push(`pod ${pod.metadata.namespace}/${pod.metadata.name}: ${reason}`);
+      if (reason) left.push(`pod ${qualifiedName(pod)}: ${reason}`);
     });
     return left.length > 0 ? left.sort().join("; ") : undefined;
   });
-}
-
-function mustLeave({ metadata, status }: Pod): boolean {
-  const ofDaemonSet = metadata.ownerReferences?.some(({ kind, controller }) => controller && kind === "DaemonSet");
-  const isMirror = metadata.annotations?.["kubernetes.io/config.mirror"] !== undefined;
-  return !ofDaemonSet && !isMirror && status?.phase !== "Succeeded" && status?.phase !== "Failed";
 }
 
 async function hasKubelet(client: KubernetesClient, name: string): Promise<boolean> {

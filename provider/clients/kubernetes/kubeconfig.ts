@@ -1,6 +1,7 @@
 import type { RequestOptions } from "node:https";
 import path from "node:path";
 import { ConfigError } from "../../core/problem";
+import { addressOf, proxyFor } from "../proxy";
 
 /** `file` is where the text is from: the paths in it start there. */
 export type KubeconfigSource = { text: string; file?: string } | { inCluster: true };
@@ -41,9 +42,13 @@ export async function loadKubeconfig(source: KubeconfigSource, serverOverride?: 
   const server = URL.parse(serverOverride ?? cluster.server);
   if (server?.protocol !== "https:") throw refuse("the API server's address must be an https:// URL");
 
+  // As in kubectl, the kubeconfig's own proxy-url wins. The library dials through whichever the cluster has.
+  const proxyUrl = cluster.proxyUrl || proxyFor(addressOf(server))?.href;
+  config.clusters = [{ ...cluster, server: server.href, proxyUrl }];
+
   return {
     server,
-    proxied: Boolean(cluster.proxyUrl),
+    proxied: Boolean(proxyUrl),
     async credentials() {
       const options: RequestOptions = {};
       await config.applyToHTTPSOptions(options).catch((error: NodeJS.ErrnoException) => {

@@ -1,40 +1,70 @@
-import { isDeepStrictEqual } from "node:util";
+// Talos only ever creates the objects of its bootstrap manifests. These functions also update and prune them.
 import type { KubernetesClient } from "./client";
-import { Discovery, type Location } from "./discovery";
-import { hasStatus } from "./error";
-import {
-  foreignOwner,
-  INVENTORY_NAME,
-  type InventoryEntry,
-  inventoryKey,
-  markInInventory,
-  OWNER_ANNOTATION,
-  readInventory,
-} from "./manifest-inventory";
-import type { Manifest } from "./objects";
+import { Discovery } from "./discovery";
+import { KeySet } from "./key-set";
+import { entryOf, INVENTORY_NAME, inventoryKey, parseInventoryKey } from "./manifest-inventory";
+import { deleteDropped, findDropped, type PruneOptions, reasonToKeep } from "./manifest-prune";
+import { type ObjectWrite, prepareWrite } from "./manifest-write";
+import { describeObject, type Manifest } from "./objects";
+import { rolloutObstacle, rollsOut } from "./rollout";
 import { retry, type WaitOptions, waitUntil } from "./wait";
 
-export interface SyncOptions extends WaitOptions {
+export type ManifestOptions = PruneOptions & {
   /**
-   * Use server-side apply and Talos's inventory, deleting what the inventory lists and the manifests no longer hold.
-   * Right when every node runs Talos 1.13 or later. Otherwise objects are replaced, and none is deleted.
+   * Use server-side apply and Talos's inventory. Right when every node runs Talos 1.13 or later. Otherwise objects are
+   * replaced, and none can be pruned.
    */
   inventory: boolean;
-}
+};
+
+export type SyncOptions = ManifestOptions & WaitOptions;
 
 export interface ManifestChange {
   /** Such as `DaemonSet kube-system/kube-proxy`. */
   object: string;
-  action: "created" | "updated" | "deleted";
+  /** One that is `kept` differs from the manifests, or is no longer in them, and is left as it is. */
+  action: "created" | "updated" | "pruned" | "kept";
+  /** Why it is kept. */
+  reason?: string;
 }
 
 /** What others refer to goes first. */
 const FIRST_KINDS = ["Namespace", "CustomResourceDefinition", "ClusterRole", "ServiceAccount", "ConfigMap", "Secret"];
-const FIELD_MANAGER = { fieldManager: "talos" };
+/** Lists the workloads that were healthy before we changed them, until they are healthy again. */
+const ROLLOUTS_NAME = "talos-fleet-unfinished-rollouts";
+
+/** What `syncManifests` would do. It changes nothing, and fails where the API server would refuse an update. */
+export async function planManifests(
+  client: KubernetesClient,
+  manifests: readonly Manifest[],
+  options: ManifestOptions,
+): Promise<ManifestChange[]> {
+  const discovery = new Discovery(client);
+  const listed = new Set(options.inventory ? await new KeySet(client, INVENTORY_NAME).read() : []);
+  const changes: ManifestChange[] = [];
+
+  for (const manifest of inOrder(manifests)) {
+    // An earlier object may be the definition of this one's kind, or add this version to it.
+    if (!(await discovery.serves(manifest))) {
+      const exists = listed.delete(inventoryKey(entryOf(manifest)));
+      changes.push({ object: describeObject(manifest), action: exists ? "updated" : "created" });
+      continue;
+    }
+    const { placed, location, key } = await place(discovery, manifest);
+    listed.delete(key);
+    changes.push(...changeOf(placed, await prepareWrite(client, placed, location, options.inventory)));
+  }
+
+  for (const { entry } of droppedEntries(listed, manifests)) {
+    const dropped = await findDropped(client, discovery, entry);
+    if (dropped) changes.push(droppedChange(dropped.live, reasonToKeep(dropped, manifests, options)));
+  }
+  return changes;
+}
 
 /**
- * Brings the cluster in line with Talos's bootstrap manifests, which Talos itself only ever creates. Waits for each
- * changed workload that was healthy to be so again: one that was not, such as CoreDNS before a CNI, blocks nothing.
+ * Brings the cluster in line with the manifests. Waits for each changed workload that was healthy to be so again, also
+ * one that an earlier run changed. One that was not healthy, such as CoreDNS before a CNI, blocks nothing.
  */
 export async function syncManifests(
   client: KubernetesClient,
@@ -42,111 +72,85 @@ export async function syncManifests(
   options: SyncOptions,
 ): Promise<ManifestChange[]> {
   const deadline = performance.now() + options.timeoutMs;
-  const timeLeft = () => ({ timeoutMs: Math.max(0, deadline - performance.now()) });
+  const timeLeft = () => ({ timeoutMs: Math.max(0, deadline - performance.now()), onWait: options.onWait });
   const attempt = <T>(what: string, step: () => Promise<T>) => retry(`Could not ${what}`, timeLeft(), step);
   const discovery = new Discovery(client);
-  const stale = options.inventory ? await attempt("read the inventory", () => readInventory(client)) : undefined;
+  const [inventory, rollouts] = [new KeySet(client, INVENTORY_NAME), new KeySet(client, ROLLOUTS_NAME)];
+  const listed = new Set(options.inventory ? await attempt("read the inventory", () => inventory.read()) : []);
+  const unfinished = new Set(await attempt("read the unfinished rollouts", () => rollouts.read()));
+  const awaited = new Map<string, { object: string; path: string }>();
   const changes: ManifestChange[] = [];
-  const rollouts = new Map<string, string>();
 
-  for (const manifest of manifests.toSorted((a, b) => stageOf(a) - stageOf(b))) {
-    const location = await attempt(`apply ${nameOf(manifest)}`, () => discovery.locate(manifest));
-    const placed = { ...manifest, metadata: { ...manifest.metadata, namespace: location.namespace || undefined } };
-    const object = nameOf(placed);
-    const before = await attempt(`read ${object}`, () => client.find<Manifest>(location.path));
-    const write = stale ? applyOwned : createOrReplace;
-    const after = await attempt(`apply ${object}`, () => write(client, placed, location));
-    const key = inventoryKey(entryOf(placed));
-    if (stale && !stale.delete(key)) await attempt(`record ${object}`, () => markInInventory(client, key, true));
-
-    if (before && isDeepStrictEqual(contentOf(before), contentOf(after))) continue;
-    changes.push({ object, action: before ? "updated" : "created" });
-    if (before && isWorkload(before) && !rolloutObstacle(before)) rollouts.set(object, location.path);
-  }
-
-  // No manifests at all means that the node has not rendered them yet, not that everything should go.
-  for (const [key, entry] of manifests.length > 0 ? (stale ?? []) : []) {
-    const object = nameOf({ kind: entry.kind, metadata: entry });
-    const deleted = await attempt(`delete ${object}`, () => prune(client, discovery, entry));
-    await attempt(`forget ${object}`, () => markInInventory(client, key, false));
-    if (deleted) changes.push({ object, action: "deleted" });
-  }
-
-  for (const [object, path] of rollouts) {
-    await waitUntil(`${object} did not roll out`, timeLeft(), async () =>
-      rolloutObstacle(await client.request("GET", path)),
+  for (const manifest of inOrder(manifests)) {
+    const { placed, location, key } = await attempt(`apply ${describeObject(manifest)}`, () =>
+      place(discovery, manifest),
     );
+    const object = describeObject(placed);
+    const write = await attempt(`apply ${object}`, async () => {
+      const write = await prepareWrite(client, placed, location, options.inventory);
+      if (write.outcome === "updated" && rollsOut(placed) && !rolloutObstacle(write.live!)) {
+        await rollouts.add(key);
+        unfinished.add(key);
+      }
+      await write.send?.();
+      return write;
+    });
+    if (options.inventory && !listed.delete(key)) await attempt(`record ${object}`, () => inventory.add(key));
+    if (unfinished.has(key) && rollsOut(placed)) awaited.set(key, { object, path: location.path });
+    changes.push(...changeOf(placed, write));
+  }
+
+  for (const key of unfinished) {
+    const workload = awaited.get(key);
+    if (workload) {
+      await waitUntil(`${workload.object} did not roll out`, timeLeft(), async () =>
+        rolloutObstacle(await client.request("GET", workload.path)),
+      );
+    }
+    if (workload || !options.missing?.length) await attempt("record a rollout", () => rollouts.remove(key));
+  }
+
+  for (const { key, entry } of droppedEntries(listed, manifests)) {
+    const object = describeObject({ kind: entry.kind, metadata: entry });
+    const dropped = await attempt(`read ${object}`, () => findDropped(client, discovery, entry));
+    const reason = dropped && reasonToKeep(dropped, manifests, options);
+    if (dropped) changes.push(droppedChange(dropped.live, reason));
+    // A kept object stays in the inventory, so that a later run can prune it.
+    if (reason) continue;
+    if (dropped) await attempt(`delete ${object}`, () => deleteDropped(client, dropped));
+    await attempt(`forget ${object}`, () => inventory.remove(key));
   }
   return changes;
 }
 
-async function applyOwned(client: KubernetesClient, manifest: Manifest, { path }: Location): Promise<Manifest> {
-  const owner = foreignOwner(manifest) ?? foreignOwner(await client.find<Manifest>(path));
-  if (owner) throw new Error(`${nameOf(manifest)} is in a bootstrap manifest, but belongs to the inventory "${owner}"`);
-  const annotations = { ...manifest.metadata.annotations, [OWNER_ANNOTATION]: INVENTORY_NAME };
-  return client.request("PATCH", path, {
-    body: { ...manifest, metadata: { ...manifest.metadata, annotations } },
-    contentType: "application/apply-patch+yaml",
-    query: { ...FIELD_MANAGER, force: "true" },
+function inOrder(manifests: readonly Manifest[]): Manifest[] {
+  const stageOf = ({ kind }: Manifest) => (FIRST_KINDS.includes(kind) ? FIRST_KINDS.indexOf(kind) : FIRST_KINDS.length);
+  return manifests.toSorted((a, b) => stageOf(a) - stageOf(b));
+}
+
+/** The manifest with the namespace that its object really has. */
+async function place(discovery: Discovery, manifest: Manifest) {
+  const location = await discovery.locate(manifest);
+  const placed = { ...manifest, metadata: { ...manifest.metadata, namespace: location.namespace || undefined } };
+  return { placed, location, key: inventoryKey(entryOf(placed)) };
+}
+
+/** No manifests at all means that the node has not rendered them yet, not that everything should go. */
+function droppedEntries(keys: ReadonlySet<string>, manifests: readonly Manifest[]) {
+  return [...(manifests.length > 0 ? keys : [])].flatMap((key) => {
+    const entry = parseInventoryKey(key);
+    return entry ? [{ key, entry }] : [];
   });
 }
 
-async function createOrReplace(client: KubernetesClient, manifest: Manifest, location: Location): Promise<Manifest> {
-  const live = await client.find<Manifest>(location.path);
-  if (!live) return client.request("POST", location.collection, { body: manifest, query: FIELD_MANAGER });
-  const body = { ...manifest, metadata: { ...manifest.metadata, resourceVersion: live.metadata.resourceVersion } };
-  const outcome = await client.request<Manifest>("PUT", location.path, { body, query: { dryRun: "All" } });
-  if (isDeepStrictEqual(contentOf(live), contentOf(outcome))) return live;
-  return client.request("PUT", location.path, { body, query: FIELD_MANAGER });
+function changeOf(manifest: Manifest, { outcome }: ObjectWrite): ManifestChange[] {
+  const object = describeObject(manifest);
+  if (outcome !== "immutable") return outcome === "unchanged" ? [] : [{ object, action: outcome }];
+  const reason = `a ${manifest.kind} cannot be changed. To run the new one, give it another name`;
+  return [{ object, action: "kept", reason }];
 }
 
-async function prune(client: KubernetesClient, discovery: Discovery, entry: InventoryEntry): Promise<boolean> {
-  const apiVersion = await discovery.servedVersion(entry.group, entry.kind);
-  if (!apiVersion) return false;
-  const { path, namespace } = await discovery.locate({ apiVersion, kind: entry.kind, metadata: entry });
-  // Talos 1.13 listed some cluster-wide objects with a namespace. Such an entry is no reason to delete one.
-  if (namespace !== entry.namespace) return false;
-  const live = await client.find<Manifest>(path);
-  if (!live || foreignOwner(live)) return false;
-  const body = { propagationPolicy: "Background", preconditions: { uid: live.metadata.uid } };
-  await client.request("DELETE", path, { body }).catch((error: unknown) => {
-    if (!hasStatus(error, 404)) throw error;
-  });
-  return true;
-}
-
-/** An object without what Kubernetes itself keeps on it. */
-function contentOf({ metadata, ...object }: Manifest): object {
-  const annotations = Object.entries(metadata.annotations ?? {}).filter(
-    ([key]) => !key.includes("kubernetes.io/") && !key.startsWith("deprecated.daemonset."),
-  );
-  return { ...object, status: undefined, secrets: undefined, labels: metadata.labels, annotations };
-}
-
-function rolloutObstacle({ kind, metadata, spec, status }: Manifest): string | undefined {
-  const counts = (status ?? {}) as Record<string, number | undefined>;
-  if (counts.observedGeneration !== metadata.generation) return "its controller has not seen the change";
-  const [wanted = 0, updated = 0, available = 0, running = 0] =
-    kind === "DaemonSet"
-      ? [counts.desiredNumberScheduled, counts.updatedNumberScheduled, counts.numberAvailable]
-      : [(spec as { replicas?: number }).replicas, counts.updatedReplicas, counts.availableReplicas, counts.replicas];
-  if (updated >= wanted && available >= wanted && running <= wanted) return undefined;
-  return `of ${wanted} pods, ${updated} are up to date and ${available} available`;
-}
-
-function isWorkload({ apiVersion, kind }: Manifest): boolean {
-  return apiVersion === "apps/v1" && (kind === "DaemonSet" || kind === "Deployment");
-}
-
-function stageOf({ kind }: Manifest): number {
-  return FIRST_KINDS.includes(kind) ? FIRST_KINDS.indexOf(kind) : FIRST_KINDS.length;
-}
-
-function entryOf({ apiVersion, kind, metadata }: Manifest): InventoryEntry {
-  const group = apiVersion.includes("/") ? apiVersion.split("/")[0]! : "";
-  return { namespace: metadata.namespace ?? "", name: metadata.name, group, kind };
-}
-
-function nameOf({ kind, metadata }: Pick<Manifest, "kind" | "metadata">): string {
-  return `${kind} ${metadata.namespace ? `${metadata.namespace}/` : ""}${metadata.name}`;
+function droppedChange(live: Manifest, reason: string | undefined): ManifestChange {
+  const object = describeObject(live);
+  return reason ? { object, action: "kept", reason } : { object, action: "pruned" };
 }

@@ -53,8 +53,17 @@ export interface Node extends KubernetesObject {
 }
 
 export interface Pod extends KubernetesObject {
-  spec?: { nodeName?: string };
+  spec?: { nodeName?: string; volumes?: { name: string; emptyDir?: object }[] };
   status?: { phase?: string };
+}
+
+export interface LabelSelector {
+  matchLabels?: Record<string, string>;
+  matchExpressions?: { key: string; operator: "In" | "NotIn" | "Exists" | "DoesNotExist"; values?: string[] }[];
+}
+
+export interface DisruptionBudget extends KubernetesObject {
+  spec?: { selector?: LabelSelector };
 }
 
 export interface CertificateSigningRequest extends KubernetesObject {
@@ -68,6 +77,13 @@ export const CSRS = "/apis/certificates.k8s.io/v1/certificatesigningrequests";
 
 export const nodePath = (name: string): string => `${NODES}/${encodeURIComponent(name)}`;
 export const podPath = ({ metadata }: Pod): string => `/api/v1/namespaces/${metadata.namespace}/pods/${metadata.name}`;
+
+/** `namespace/name`, or the name alone where there is no namespace. */
+export const qualifiedName = ({ metadata }: KubernetesObject): string =>
+  metadata.namespace ? `${metadata.namespace}/${metadata.name}` : metadata.name;
+/** Such as `DaemonSet kube-system/kube-proxy`. */
+export const describeObject = (object: Pick<Manifest, "kind" | "metadata">): string =>
+  `${object.kind} ${qualifiedName(object)}`;
 
 /** The kubelet's `--node-ip`, which it publishes when its cloud provider is external. */
 export const PROVIDED_IP_ANNOTATION = "alpha.kubernetes.io/provided-node-ip";

@@ -4,6 +4,8 @@ import { isTransient } from "./error";
 export interface WaitOptions {
   /** How long to keep trying. */
   timeoutMs: number;
+  /** Hears what is in the way, whenever that changes. */
+  onWait?: (obstacle: string) => void;
 }
 
 /** Sleeps, and returns early when `signal` aborts. */
@@ -17,10 +19,11 @@ export async function pause(milliseconds: number, signal?: AbortSignal): Promise
  */
 export async function waitUntil(
   failure: string,
-  { timeoutMs }: WaitOptions,
+  { timeoutMs, onWait }: WaitOptions,
   attempt: () => Promise<string | undefined>,
 ): Promise<void> {
   const deadline = performance.now() + timeoutMs;
+  let reported: string | undefined;
   for (let delay = 50; ; delay = Math.min(delay * 2, 2000)) {
     const obstacle = await attempt().catch((error: unknown) => {
       if (isTransient(error)) return error.message;
@@ -29,6 +32,7 @@ export async function waitUntil(
     if (obstacle === undefined) return;
     const left = deadline - performance.now();
     if (left <= 0) throw new Error(`${failure} within ${Math.round(timeoutMs / 100) / 10}s: ${obstacle}`);
+    if (obstacle !== reported) onWait?.((reported = obstacle));
     await pause(Math.min(delay, left));
   }
 }
