@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import { fileURLToPath } from "node:url";
 import prettier from "prettier";
+import { DESCRIPTIONS } from "./type-descriptions.mjs";
 
 export const OUTPUT = fileURLToPath(new URL("../provider/config/model/documents.ts", import.meta.url));
 
@@ -31,8 +32,17 @@ const HINTS = {
 
 const pascal = (key) => key.replace(/(?:^|-)(\w)/g, (_, letter) => letter.toUpperCase());
 
-function comment({ kind, since, secret, replace, keys }) {
+/** `machine.install` is `MachineInstallSection`, and `BondConfig.routes` is `BondRoutesSection`. */
+const sectionName = ([first, ...rest]) => `${[first.replace(/Config$/, ""), ...rest].map(pascal).join("")}Section`;
+
+function descriptionOf(path) {
+  const isFieldOfKind = path.length === 2 && path[0].endsWith("Config");
+  return DESCRIPTIONS[path.join(".")] ?? (isFieldOfKind ? DESCRIPTIONS[`*.${path[1]}`] : undefined);
+}
+
+function comment({ kind, since, secret, replace, keys }, path) {
   const notes = [
+    descriptionOf(path),
     HINTS[kind],
     replace && "A patch replaces it whole.",
     keys && `Items are matched by ${keys.map((key) => `\`${key}\``).join(", else ")}.`,
@@ -48,44 +58,34 @@ function enumeration({ values }) {
 }
 
 export async function generateTypes(kinds) {
-  const names = new Map();
-  const taken = new Set();
-  const declarations = [];
+  const declarations = new Map();
 
-  /** The last two words of a path name its section, or as many more as it takes to tell it from another. */
-  function nameOf(words) {
-    const candidates = words.map((_, index) => `${words.slice(-index - 2).join("")}Section`);
-    const name = candidates.find((candidate) => !taken.has(candidate)) ?? `${words.join("Config")}Section`;
-    taken.add(name);
-    return name;
-  }
-
-  function declare(name, type, words, header = {}) {
-    const place = declarations.push("") - 1;
+  function declare(name, about, type, path, header = {}) {
+    if (declarations.has(name)) throw new Error(`${path.join(".")} gives the name ${name} a second time`);
+    declarations.set(name, "");
     const members = [...type.fields]
       .filter(([key]) => !(key in header))
       .map(([key, field]) => {
-        const written = reference(field, [...words, pascal(key)]);
+        const written = reference(field, [...path, key]);
         const member = field.kind === "struct" ? `${written} | null` : `Field<${written}>`;
-        return `${comment(field)}readonly ${JSON.stringify(key)}?: ${member};`;
+        return `${comment(field, [...path, key])}readonly ${JSON.stringify(key)}?: ${member};`;
       });
     const body = [...Object.values(header), ...members].join("\n");
-    const since = "kind" in header ? comment(type) : "";
-    declarations[place] = `${since}export interface ${name} extends Section {\n${body}\n}`;
+    declarations.set(name, `${about}export interface ${name} extends Section {\n${body}\n}`);
     return name;
   }
 
-  function reference(type, words) {
+  function reference(type, path) {
     switch (type.kind) {
       case "struct":
-        if (type.fields.size === 0) return "Section";
-        if (!names.has(type.fields)) names.set(type.fields, declare(nameOf(words), type, words));
-        return names.get(type.fields);
+        return type.fields.size === 0
+          ? "Section"
+          : declare(sectionName(path), `/** At \`${path.join(".")}\`. */\n`, type, path);
       case "list":
-        return `List<${reference(type.item, words)}>`;
+        return `List<${reference(type.item, path)}>`;
       case "map":
         if (type.item.kind === "any") return "FreeForm";
-        return `Dictionary<${type.item.kind === "string" ? "Text" : reference(type.item, words)}>`;
+        return `Dictionary<${type.item.kind === "string" ? "Text" : reference(type.item, path)}>`;
       case "int":
         return type.max > 2n ** 53n ? "number | bigint" : "number";
       case "enum":
@@ -96,12 +96,17 @@ export async function generateTypes(kinds) {
   }
 
   const documents = [...kinds].map(([kind, type]) => {
-    if (kind === "v1alpha1") return declare("V1Alpha1Config", type, [], { kind: "readonly kind?: undefined;" });
+    const about = comment(type, [kind]);
+    if (kind === "v1alpha1") {
+      const absent = { apiVersion: "readonly apiVersion?: undefined;", kind: "readonly kind?: undefined;" };
+      return declare("V1Alpha1Config", about, type, [], absent);
+    }
     const header = { apiVersion: 'readonly apiVersion: "v1alpha1";', kind: `readonly kind: "${kind}";` };
     return declare(
       kind,
+      about,
       type,
-      [kind.replace(/Config$/, "")],
+      [kind],
       type.fields.has("name") ? { ...header, name: "readonly name: string;" } : header,
     );
   });
@@ -110,7 +115,7 @@ export async function generateTypes(kinds) {
     'import type { Dictionary, Field, FreeForm, List, Section, Text } from "./shapes";\n',
     `/** A document of a machine config, or a patch of one, told by its \`kind\`. */`,
     `export type ConfigDocument = ${documents.join(" | ")};\n`,
-    declarations.join("\n\n"),
+    [...declarations.values()].join("\n\n"),
   ].join("\n");
   return prettier.format(source, { ...(await prettier.resolveConfig(OUTPUT)), filepath: OUTPUT });
 }

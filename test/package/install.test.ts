@@ -6,6 +6,7 @@ import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { simulate } from "../support/e2e";
 import { Stack } from "../support/pulumi";
 import { mustRun, scratch } from "../support/run";
+import { MANUAL } from "./docs/support";
 import { MANAGERS, project } from "./project";
 import { copyOfSources, gitUrl, manifest } from "./support";
 
@@ -23,13 +24,21 @@ beforeAll(async () => {
   sources["git URL"] = await gitUrl();
 });
 
-test("the package holds the build and a licence, and no tests, stand-ins or stale files", () => {
+test("the package holds the build, the manual and a licence, and no tests, stand-ins or stale files", () => {
   const files = packed.files.map((file) => file.path);
   const sourceOf = (file) => file.replace(/^dist\/(.*?)\.(js|d\.ts)$/, "$1.ts");
   const isBuilt = (file) =>
     /^dist\/(sdk|provider)\//.test(file) && file !== sourceOf(file) && fs.existsSync(sourceOf(file));
-  const isData = (file) => /^(proto\/\w+\.proto|schemas\/[\w.]+\.json|README\.md)$/.test(file);
-  expect(files.filter((file) => !isBuilt(file) && !isData(file)).sort()).toEqual(["LICENSE", "package.json"]);
+  const isData = (file) => /^(proto\/\w+\.proto|schemas\/[\w.]+\.json)$|^(docs|examples)\//.test(file);
+  expect(files.filter((file) => !isBuilt(file) && !isData(file)).sort()).toEqual([
+    "CHANGELOG.md",
+    "LICENSE",
+    "README.md",
+    "package.json",
+  ]);
+  expect(files).toEqual(
+    expect.arrayContaining([...MANUAL.filter((page) => page.startsWith("docs")), "examples/quickstart/index.ts"]),
+  );
   expect(packed.files.find((file) => `./${file.path}` === manifest.bin["talos-fleet"]).mode & 0o111).toBe(0o111);
 });
 

@@ -94,52 +94,79 @@ export type ConfigDocument =
   | VolumeConfig
   | ZswapConfig;
 
+/** The main document, with `machine` and `cluster`. It has no `kind`. */
 export interface V1Alpha1Config extends Section {
+  readonly apiVersion?: undefined;
   readonly kind?: undefined;
   readonly version?: Field<string>;
+  /** Makes Talos log more. */
   readonly debug?: Field<boolean>;
   readonly persist?: Field<boolean>;
+  /** The settings of this machine. */
   readonly machine?: MachineSection | null;
+  /** The settings of the Kubernetes cluster. */
   readonly cluster?: ClusterSection | null;
 }
 
+/** At `machine`. */
 export interface MachineSection extends Section {
+  /** `controlplane` or `worker`. The `machineType` option sets it. */
   readonly type?: Field<string>;
-  /** Secret. */
+  /** The token with which a worker asks for its Talos API certificate. Secret. */
   readonly token?: Field<string>;
+  /** The CA of the Talos API. Only control planes have its key. */
   readonly ca?: MachineCaSection | null;
-  /** Since Talos v1.7. */
+  /** More CAs that the Talos API trusts, as during a rotation. Since Talos v1.7. */
   readonly acceptedCAs?: Field<List<MachineAcceptedCAsSection>>;
+  /** More names and addresses for the Talos API's certificate. */
   readonly certSANs?: Field<List<string>>;
+  /** Turns off the scheduler or the controller manager on this machine. */
   readonly controlPlane?: MachineControlPlaneSection | null;
+  /** The kubelet's image, arguments and configuration. */
   readonly kubelet?: MachineKubeletSection | null;
+  /** Static pods, as Kubernetes manifests. */
   readonly pods?: Field<List<FreeForm>>;
+  /** The hostname, links and name servers. */
   readonly network?: MachineNetworkSection | null;
+  /** More disks to partition and mount. */
   readonly disks?: Field<List<MachineDisksSection>>;
+  /** Where Talos is installed, and from which image. */
   readonly install?: MachineInstallSection | null;
+  /** Files to create, overwrite or append to at boot. */
   readonly files?: Field<List<MachineFilesSection>>;
+  /** Environment variables of Talos's services, such as `https_proxy`. */
   readonly env?: Field<Dictionary<Text>>;
+  /** Time servers. */
   readonly time?: MachineTimeSection | null;
+  /** Kernel parameters under /proc/sys. */
   readonly sysctls?: Field<Dictionary<Text>>;
+  /** Kernel parameters under /sys. */
   readonly sysfs?: Field<Dictionary<Text>>;
+  /** Mirrors, credentials and TLS settings of image registries. */
   readonly registries?: MachineRegistriesSection | null;
+  /** Encryption of the STATE and EPHEMERAL partitions. */
   readonly systemDiskEncryption?: MachineSystemDiskEncryptionSection | null;
+  /** Optional parts of Talos, such as KubePrism and host DNS. */
   readonly features?: MachineFeaturesSection | null;
+  /** More udev rules. */
   readonly udev?: MachineUdevSection | null;
+  /** Where the logs of Talos's services are sent. */
   readonly logging?: MachineLoggingSection | null;
+  /** Kernel modules to load. */
   readonly kernel?: MachineKernelSection | null;
-  /** Since Talos v1.2. */
+  /** Seccomp profiles that pods may name. Since Talos v1.2. */
   readonly seccompProfiles?: Field<List<MachineSeccompProfilesSection>>;
-  /** Since Talos v1.9. */
+  /** Changes to the OCI runtime spec of every pod's containers. Since Talos v1.9. */
   readonly baseRuntimeSpecOverrides?: Field<FreeForm>;
-  /** Since Talos v1.3. */
+  /** Labels of this machine's Node. Since Talos v1.3. */
   readonly nodeLabels?: Field<Dictionary<Text>>;
-  /** Since Talos v1.8. */
+  /** Annotations of this machine's Node. Since Talos v1.8. */
   readonly nodeAnnotations?: Field<Dictionary<Text>>;
-  /** Since Talos v1.6. */
+  /** Taints of this machine's Node, each as `value:Effect`. Since Talos v1.6. */
   readonly nodeTaints?: Field<Dictionary<Text>>;
 }
 
+/** At `machine.ca`. */
 export interface MachineCaSection extends Section {
   /** Base64. */
   readonly crt?: Field<string>;
@@ -147,100 +174,130 @@ export interface MachineCaSection extends Section {
   readonly key?: Field<string>;
 }
 
+/** At `machine.acceptedCAs`. */
 export interface MachineAcceptedCAsSection extends Section {
   /** Base64. */
   readonly crt?: Field<string>;
 }
 
+/** At `machine.controlPlane`. */
 export interface MachineControlPlaneSection extends Section {
-  readonly controllerManager?: ControlPlaneControllerManagerSection | null;
-  readonly scheduler?: ControlPlaneSchedulerSection | null;
+  readonly controllerManager?: MachineControlPlaneControllerManagerSection | null;
+  readonly scheduler?: MachineControlPlaneSchedulerSection | null;
 }
 
-export interface ControlPlaneControllerManagerSection extends Section {
+/** At `machine.controlPlane.controllerManager`. */
+export interface MachineControlPlaneControllerManagerSection extends Section {
   readonly disabled?: Field<boolean>;
 }
 
-export interface ControlPlaneSchedulerSection extends Section {
+/** At `machine.controlPlane.scheduler`. */
+export interface MachineControlPlaneSchedulerSection extends Section {
   readonly disabled?: Field<boolean>;
 }
 
+/** At `machine.kubelet`. */
 export interface MachineKubeletSection extends Section {
   readonly image?: Field<string>;
   readonly clusterDNS?: Field<List<string>>;
+  /** More command-line flags, without their dashes. */
   readonly extraArgs?: Field<Dictionary<Text | readonly Text[]>>;
-  readonly extraMounts?: Field<List<KubeletExtraMountsSection>>;
+  /** Paths of the host to mount into the kubelet's container. */
+  readonly extraMounts?: Field<List<MachineKubeletExtraMountsSection>>;
+  /** Fields of Kubernetes' KubeletConfiguration. */
   readonly extraConfig?: Field<FreeForm>;
   /** Since Talos v1.6. */
   readonly credentialProviderConfig?: Field<FreeForm>;
   /** Since Talos v1.2. */
   readonly defaultRuntimeSeccompProfileEnabled?: Field<boolean>;
   readonly registerWithFQDN?: Field<boolean>;
-  readonly nodeIP?: KubeletNodeIPSection | null;
+  /** Picks the Node's address by subnet. */
+  readonly nodeIP?: MachineKubeletNodeIPSection | null;
   /** Since Talos v1.2. */
   readonly skipNodeRegistration?: Field<boolean>;
   /** Since Talos v1.3. */
   readonly disableManifestsDirectory?: Field<boolean>;
 }
 
-export interface KubeletExtraMountsSection extends Section {
+/** At `machine.kubelet.extraMounts`. */
+export interface MachineKubeletExtraMountsSection extends Section {
   readonly destination?: Field<string>;
   readonly type?: Field<string>;
   readonly source?: Field<string>;
   readonly options?: Field<List<string>>;
   /** Since Talos v1.6. */
-  readonly uidMappings?: Field<List<ExtraMountsUidMappingsSection>>;
+  readonly uidMappings?: Field<List<MachineKubeletExtraMountsUidMappingsSection>>;
   /** Since Talos v1.6. */
-  readonly gidMappings?: Field<List<ExtraMountsUidMappingsSection>>;
+  readonly gidMappings?: Field<List<MachineKubeletExtraMountsGidMappingsSection>>;
 }
 
-export interface ExtraMountsUidMappingsSection extends Section {
+/** At `machine.kubelet.extraMounts.uidMappings`. */
+export interface MachineKubeletExtraMountsUidMappingsSection extends Section {
   readonly containerID?: Field<number>;
   readonly hostID?: Field<number>;
   readonly size?: Field<number>;
 }
 
-export interface KubeletNodeIPSection extends Section {
+/** At `machine.kubelet.extraMounts.gidMappings`. */
+export interface MachineKubeletExtraMountsGidMappingsSection extends Section {
+  readonly containerID?: Field<number>;
+  readonly hostID?: Field<number>;
+  readonly size?: Field<number>;
+}
+
+/** At `machine.kubelet.nodeIP`. */
+export interface MachineKubeletNodeIPSection extends Section {
   readonly validSubnets?: Field<List<string>>;
 }
 
+/** At `machine.network`. */
 export interface MachineNetworkSection extends Section {
+  /** A static hostname. */
   readonly hostname?: Field<string>;
-  /** Items are matched by `interface`, else `deviceSelector`. */
-  readonly interfaces?: Field<List<NetworkInterfacesSection>>;
+  /** The links to configure. Items are matched by `interface`, else `deviceSelector`. */
+  readonly interfaces?: Field<List<MachineNetworkInterfacesSection>>;
+  /** The addresses of the DNS servers. */
   readonly nameservers?: Field<List<string>>;
   /** Since Talos v1.9. */
   readonly searchDomains?: Field<List<string>>;
-  readonly extraHostEntries?: Field<List<NetworkExtraHostEntriesSection>>;
-  readonly kubespan?: NetworkKubespanSection | null;
+  /** More lines for /etc/hosts. */
+  readonly extraHostEntries?: Field<List<MachineNetworkExtraHostEntriesSection>>;
+  /** The WireGuard mesh between the nodes. */
+  readonly kubespan?: MachineNetworkKubespanSection | null;
   /** Since Talos v1.1. */
   readonly disableSearchDomain?: Field<boolean>;
 }
 
-export interface NetworkInterfacesSection extends Section {
+/** At `machine.network.interfaces`. */
+export interface MachineNetworkInterfacesSection extends Section {
+  /** The link's name. Give this or `deviceSelector`. */
   readonly interface?: Field<string>;
-  /** Since Talos v1.1. */
-  readonly deviceSelector?: InterfacesDeviceSelectorSection | null;
+  /** Picks the link by its hardware. Give this or `interface`. Since Talos v1.1. */
+  readonly deviceSelector?: MachineNetworkInterfacesDeviceSelectorSection | null;
+  /** Static addresses, each with its prefix length. */
   readonly addresses?: Field<List<string>>;
   readonly cidr?: Field<string>;
-  readonly routes?: Field<List<InterfacesRoutesSection>>;
-  readonly bond?: InterfacesBondSection | null;
+  readonly routes?: Field<List<MachineNetworkInterfacesRoutesSection>>;
+  readonly bond?: MachineNetworkInterfacesBondSection | null;
   /** Since Talos v1.2. */
-  readonly bridge?: InterfacesBridgeSection | null;
+  readonly bridge?: MachineNetworkInterfacesBridgeSection | null;
   /** Since Talos v1.9. */
-  readonly bridgePort?: InterfacesBridgePortSection | null;
+  readonly bridgePort?: MachineNetworkInterfacesBridgePortSection | null;
   /** Items are matched by `vlanId`. */
-  readonly vlans?: Field<List<InterfacesVlansSection>>;
+  readonly vlans?: Field<List<MachineNetworkInterfacesVlansSection>>;
   readonly mtu?: Field<number | bigint>;
+  /** Runs a DHCP client on this link. */
   readonly dhcp?: Field<boolean>;
   readonly ignore?: Field<boolean>;
   readonly dummy?: Field<boolean>;
-  readonly dhcpOptions?: VlansDhcpOptionsSection | null;
-  readonly wireguard?: InterfacesWireguardSection | null;
-  readonly vip?: VlansVipSection | null;
+  readonly dhcpOptions?: MachineNetworkInterfacesDhcpOptionsSection | null;
+  readonly wireguard?: MachineNetworkInterfacesWireguardSection | null;
+  /** An address that the control planes share. One holds it at a time. */
+  readonly vip?: MachineNetworkInterfacesVipSection | null;
 }
 
-export interface InterfacesDeviceSelectorSection extends Section {
+/** At `machine.network.interfaces.deviceSelector`. */
+export interface MachineNetworkInterfacesDeviceSelectorSection extends Section {
   readonly busPath?: Field<string>;
   readonly hardwareAddr?: Field<string>;
   /** Since Talos v1.9. */
@@ -251,7 +308,8 @@ export interface InterfacesDeviceSelectorSection extends Section {
   readonly physical?: Field<boolean>;
 }
 
-export interface InterfacesRoutesSection extends Section {
+/** At `machine.network.interfaces.routes`. */
+export interface MachineNetworkInterfacesRoutesSection extends Section {
   readonly network?: Field<string>;
   readonly gateway?: Field<string>;
   readonly source?: Field<string>;
@@ -260,10 +318,11 @@ export interface InterfacesRoutesSection extends Section {
   readonly mtu?: Field<number>;
 }
 
-export interface InterfacesBondSection extends Section {
+/** At `machine.network.interfaces.bond`. */
+export interface MachineNetworkInterfacesBondSection extends Section {
   readonly interfaces?: Field<List<string>>;
   /** Since Talos v1.4. */
-  readonly deviceSelectors?: Field<List<BondDeviceSelectorsSection>>;
+  readonly deviceSelectors?: Field<List<MachineNetworkInterfacesBondDeviceSelectorsSection>>;
   readonly arpIPTarget?: Field<List<string>>;
   readonly mode?: Field<string>;
   readonly xmitHashPolicy?: Field<string>;
@@ -292,7 +351,8 @@ export interface InterfacesBondSection extends Section {
   readonly peerNotifyDelay?: Field<number>;
 }
 
-export interface BondDeviceSelectorsSection extends Section {
+/** At `machine.network.interfaces.bond.deviceSelectors`. */
+export interface MachineNetworkInterfacesBondDeviceSelectorsSection extends Section {
   readonly busPath?: Field<string>;
   readonly hardwareAddr?: Field<string>;
   /** Since Talos v1.9. */
@@ -303,64 +363,98 @@ export interface BondDeviceSelectorsSection extends Section {
   readonly physical?: Field<boolean>;
 }
 
-export interface InterfacesBridgeSection extends Section {
+/** At `machine.network.interfaces.bridge`. */
+export interface MachineNetworkInterfacesBridgeSection extends Section {
   readonly interfaces?: Field<List<string>>;
-  readonly stp?: BridgeStpSection | null;
+  readonly stp?: MachineNetworkInterfacesBridgeStpSection | null;
   /** Since Talos v1.8. */
-  readonly vlan?: BridgeVlanSection | null;
+  readonly vlan?: MachineNetworkInterfacesBridgeVlanSection | null;
 }
 
-export interface BridgeStpSection extends Section {
+/** At `machine.network.interfaces.bridge.stp`. */
+export interface MachineNetworkInterfacesBridgeStpSection extends Section {
   readonly enabled?: Field<boolean>;
 }
 
-export interface BridgeVlanSection extends Section {
+/** At `machine.network.interfaces.bridge.vlan`. */
+export interface MachineNetworkInterfacesBridgeVlanSection extends Section {
   readonly vlanFiltering?: Field<boolean>;
 }
 
-export interface InterfacesBridgePortSection extends Section {
+/** At `machine.network.interfaces.bridgePort`. */
+export interface MachineNetworkInterfacesBridgePortSection extends Section {
   readonly master?: Field<string>;
 }
 
-export interface InterfacesVlansSection extends Section {
+/** At `machine.network.interfaces.vlans`. */
+export interface MachineNetworkInterfacesVlansSection extends Section {
   readonly addresses?: Field<List<string>>;
   readonly cidr?: Field<string>;
-  readonly routes?: Field<List<InterfacesRoutesSection>>;
+  readonly routes?: Field<List<MachineNetworkInterfacesVlansRoutesSection>>;
   readonly dhcp?: Field<boolean>;
   readonly vlanId?: Field<number>;
   readonly mtu?: Field<number>;
-  readonly vip?: VlansVipSection | null;
+  readonly vip?: MachineNetworkInterfacesVlansVipSection | null;
   /** Since Talos v1.2. */
-  readonly dhcpOptions?: VlansDhcpOptionsSection | null;
+  readonly dhcpOptions?: MachineNetworkInterfacesVlansDhcpOptionsSection | null;
 }
 
-export interface VlansVipSection extends Section {
+/** At `machine.network.interfaces.vlans.routes`. */
+export interface MachineNetworkInterfacesVlansRoutesSection extends Section {
+  readonly network?: Field<string>;
+  readonly gateway?: Field<string>;
+  readonly source?: Field<string>;
+  readonly metric?: Field<number>;
+  /** Since Talos v1.3. */
+  readonly mtu?: Field<number>;
+}
+
+/** At `machine.network.interfaces.vlans.vip`. */
+export interface MachineNetworkInterfacesVlansVipSection extends Section {
   readonly ip?: Field<string>;
-  readonly equinixMetal?: VipEquinixMetalSection | null;
-  readonly hcloud?: VipEquinixMetalSection | null;
+  readonly equinixMetal?: MachineNetworkInterfacesVlansVipEquinixMetalSection | null;
+  readonly hcloud?: MachineNetworkInterfacesVlansVipHcloudSection | null;
 }
 
-export interface VipEquinixMetalSection extends Section {
+/** At `machine.network.interfaces.vlans.vip.equinixMetal`. */
+export interface MachineNetworkInterfacesVlansVipEquinixMetalSection extends Section {
   /** Secret. */
   readonly apiToken?: Field<string>;
 }
 
-export interface VlansDhcpOptionsSection extends Section {
+/** At `machine.network.interfaces.vlans.vip.hcloud`. */
+export interface MachineNetworkInterfacesVlansVipHcloudSection extends Section {
+  /** Secret. */
+  readonly apiToken?: Field<string>;
+}
+
+/** At `machine.network.interfaces.vlans.dhcpOptions`. */
+export interface MachineNetworkInterfacesVlansDhcpOptionsSection extends Section {
   readonly routeMetric?: Field<number>;
   readonly ipv4?: Field<boolean>;
   readonly ipv6?: Field<boolean>;
   readonly duidv6?: Field<string>;
 }
 
-export interface InterfacesWireguardSection extends Section {
+/** At `machine.network.interfaces.dhcpOptions`. */
+export interface MachineNetworkInterfacesDhcpOptionsSection extends Section {
+  readonly routeMetric?: Field<number>;
+  readonly ipv4?: Field<boolean>;
+  readonly ipv6?: Field<boolean>;
+  readonly duidv6?: Field<string>;
+}
+
+/** At `machine.network.interfaces.wireguard`. */
+export interface MachineNetworkInterfacesWireguardSection extends Section {
   /** Secret. */
   readonly privateKey?: Field<string>;
   readonly listenPort?: Field<number | bigint>;
   readonly firewallMark?: Field<number | bigint>;
-  readonly peers?: Field<List<WireguardPeersSection>>;
+  readonly peers?: Field<List<MachineNetworkInterfacesWireguardPeersSection>>;
 }
 
-export interface WireguardPeersSection extends Section {
+/** At `machine.network.interfaces.wireguard.peers`. */
+export interface MachineNetworkInterfacesWireguardPeersSection extends Section {
   readonly publicKey?: Field<string>;
   readonly endpoint?: Field<string>;
   /** A duration, such as `1m30s`. */
@@ -368,12 +462,33 @@ export interface WireguardPeersSection extends Section {
   readonly allowedIPs?: Field<List<string>>;
 }
 
-export interface NetworkExtraHostEntriesSection extends Section {
+/** At `machine.network.interfaces.vip`. */
+export interface MachineNetworkInterfacesVipSection extends Section {
+  readonly ip?: Field<string>;
+  readonly equinixMetal?: MachineNetworkInterfacesVipEquinixMetalSection | null;
+  readonly hcloud?: MachineNetworkInterfacesVipHcloudSection | null;
+}
+
+/** At `machine.network.interfaces.vip.equinixMetal`. */
+export interface MachineNetworkInterfacesVipEquinixMetalSection extends Section {
+  /** Secret. */
+  readonly apiToken?: Field<string>;
+}
+
+/** At `machine.network.interfaces.vip.hcloud`. */
+export interface MachineNetworkInterfacesVipHcloudSection extends Section {
+  /** Secret. */
+  readonly apiToken?: Field<string>;
+}
+
+/** At `machine.network.extraHostEntries`. */
+export interface MachineNetworkExtraHostEntriesSection extends Section {
   readonly ip?: Field<string>;
   readonly aliases?: Field<List<string>>;
 }
 
-export interface NetworkKubespanSection extends Section {
+/** At `machine.network.kubespan`. */
+export interface MachineNetworkKubespanSection extends Section {
   readonly enabled?: Field<boolean>;
   /** Since Talos v1.2. */
   readonly advertiseKubernetesNetworks?: Field<boolean>;
@@ -383,39 +498,49 @@ export interface NetworkKubespanSection extends Section {
   /** Since Talos v1.3. */
   readonly mtu?: Field<number>;
   /** Since Talos v1.3. */
-  readonly filters?: KubespanFiltersSection | null;
+  readonly filters?: MachineNetworkKubespanFiltersSection | null;
 }
 
-export interface KubespanFiltersSection extends Section {
+/** At `machine.network.kubespan.filters`. */
+export interface MachineNetworkKubespanFiltersSection extends Section {
   readonly endpoints?: Field<List<string>>;
   /** Since Talos v1.12.4. */
   readonly excludeAdvertisedNetworks?: Field<List<string>>;
 }
 
+/** At `machine.disks`. */
 export interface MachineDisksSection extends Section {
   readonly device?: Field<string>;
-  readonly partitions?: Field<List<DisksPartitionsSection>>;
+  readonly partitions?: Field<List<MachineDisksPartitionsSection>>;
 }
 
-export interface DisksPartitionsSection extends Section {
+/** At `machine.disks.partitions`. */
+export interface MachineDisksPartitionsSection extends Section {
   readonly size?: Field<number | string>;
   readonly mountpoint?: Field<string>;
 }
 
+/** At `machine.install`. */
 export interface MachineInstallSection extends Section {
+  /** The disk to install to, such as `/dev/sda`. */
   readonly disk?: Field<string>;
-  readonly diskSelector?: InstallDiskSelectorSection | null;
+  /** Picks the disk by its properties. It wins over `disk`. */
+  readonly diskSelector?: MachineInstallDiskSelectorSection | null;
+  /** More kernel arguments. They take effect at an install or an upgrade. */
   readonly extraKernelArgs?: Field<List<string>>;
+  /** The installer image. */
   readonly image?: Field<string>;
-  readonly extensions?: Field<List<InstallExtensionsSection>>;
+  readonly extensions?: Field<List<MachineInstallExtensionsSection>>;
   readonly bootloader?: Field<boolean>;
+  /** Wipes the disk before the install. */
   readonly wipe?: Field<boolean>;
   readonly legacyBIOSSupport?: Field<boolean>;
   /** Since Talos v1.12. */
   readonly grubUseUKICmdline?: Field<boolean>;
 }
 
-export interface InstallDiskSelectorSection extends Section {
+/** At `machine.install.diskSelector`. */
+export interface MachineInstallDiskSelectorSection extends Section {
   readonly size?: Field<string>;
   readonly name?: Field<string>;
   readonly model?: Field<string>;
@@ -427,10 +552,12 @@ export interface InstallDiskSelectorSection extends Section {
   readonly busPath?: Field<string>;
 }
 
-export interface InstallExtensionsSection extends Section {
+/** At `machine.install.extensions`. */
+export interface MachineInstallExtensionsSection extends Section {
   readonly image?: Field<string>;
 }
 
+/** At `machine.files`. */
 export interface MachineFilesSection extends Section {
   readonly content?: Field<string>;
   /** A file mode, such as `0o644`. */
@@ -439,6 +566,7 @@ export interface MachineFilesSection extends Section {
   readonly op?: Field<string>;
 }
 
+/** At `machine.time`. */
 export interface MachineTimeSection extends Section {
   readonly disabled?: Field<boolean>;
   readonly servers?: Field<List<string>>;
@@ -446,12 +574,14 @@ export interface MachineTimeSection extends Section {
   readonly bootTimeout?: Field<string>;
 }
 
+/** At `machine.registries`. */
 export interface MachineRegistriesSection extends Section {
-  readonly mirrors?: Field<Dictionary<RegistriesMirrorsSection>>;
-  readonly config?: Field<Dictionary<RegistriesConfigSection>>;
+  readonly mirrors?: Field<Dictionary<MachineRegistriesMirrorsSection>>;
+  readonly config?: Field<Dictionary<MachineRegistriesConfigSection>>;
 }
 
-export interface RegistriesMirrorsSection extends Section {
+/** At `machine.registries.mirrors`. */
+export interface MachineRegistriesMirrorsSection extends Section {
   readonly endpoints?: Field<List<string>>;
   /** Since Talos v1.3. */
   readonly overridePath?: Field<boolean>;
@@ -459,19 +589,30 @@ export interface RegistriesMirrorsSection extends Section {
   readonly skipFallback?: Field<boolean>;
 }
 
-export interface RegistriesConfigSection extends Section {
-  readonly tls?: ConfigTlsSection | null;
-  readonly auth?: ConfigAuthSection | null;
+/** At `machine.registries.config`. */
+export interface MachineRegistriesConfigSection extends Section {
+  readonly tls?: MachineRegistriesConfigTlsSection | null;
+  readonly auth?: MachineRegistriesConfigAuthSection | null;
 }
 
-export interface ConfigTlsSection extends Section {
-  readonly clientIdentity?: MachineCaSection | null;
+/** At `machine.registries.config.tls`. */
+export interface MachineRegistriesConfigTlsSection extends Section {
+  readonly clientIdentity?: MachineRegistriesConfigTlsClientIdentitySection | null;
   /** Base64. */
   readonly ca?: Field<string>;
   readonly insecureSkipVerify?: Field<boolean>;
 }
 
-export interface ConfigAuthSection extends Section {
+/** At `machine.registries.config.tls.clientIdentity`. */
+export interface MachineRegistriesConfigTlsClientIdentitySection extends Section {
+  /** Base64. */
+  readonly crt?: Field<string>;
+  /** Base64. Secret. */
+  readonly key?: Field<string>;
+}
+
+/** At `machine.registries.config.auth`. */
+export interface MachineRegistriesConfigAuthSection extends Section {
   readonly username?: Field<string>;
   /** Secret. */
   readonly password?: Field<string>;
@@ -481,94 +622,146 @@ export interface ConfigAuthSection extends Section {
   readonly identityToken?: Field<string>;
 }
 
+/** At `machine.systemDiskEncryption`. */
 export interface MachineSystemDiskEncryptionSection extends Section {
-  readonly state?: SystemDiskEncryptionStateSection | null;
-  readonly ephemeral?: SystemDiskEncryptionStateSection | null;
+  readonly state?: MachineSystemDiskEncryptionStateSection | null;
+  readonly ephemeral?: MachineSystemDiskEncryptionEphemeralSection | null;
 }
 
-export interface SystemDiskEncryptionStateSection extends Section {
+/** At `machine.systemDiskEncryption.state`. */
+export interface MachineSystemDiskEncryptionStateSection extends Section {
   readonly provider?: Field<string>;
-  readonly keys?: Field<List<StateKeysSection>>;
+  readonly keys?: Field<List<MachineSystemDiskEncryptionStateKeysSection>>;
   readonly cipher?: Field<string>;
   readonly keySize?: Field<number | bigint>;
   readonly blockSize?: Field<number | bigint>;
   readonly options?: Field<List<string>>;
 }
 
-export interface StateKeysSection extends Section {
-  readonly static?: KeysStaticSection | null;
+/** At `machine.systemDiskEncryption.state.keys`. */
+export interface MachineSystemDiskEncryptionStateKeysSection extends Section {
+  readonly static?: MachineSystemDiskEncryptionStateKeysStaticSection | null;
   readonly nodeID?: Section | null;
   /** Since Talos v1.5. */
-  readonly kms?: KeysKmsSection | null;
+  readonly kms?: MachineSystemDiskEncryptionStateKeysKmsSection | null;
   readonly slot?: Field<number | bigint>;
   /** Since Talos v1.5. */
-  readonly tpm?: KeysTpmSection | null;
+  readonly tpm?: MachineSystemDiskEncryptionStateKeysTpmSection | null;
 }
 
-export interface KeysStaticSection extends Section {
+/** At `machine.systemDiskEncryption.state.keys.static`. */
+export interface MachineSystemDiskEncryptionStateKeysStaticSection extends Section {
   /** Secret. */
   readonly passphrase?: Field<string>;
 }
 
-export interface KeysKmsSection extends Section {
+/** At `machine.systemDiskEncryption.state.keys.kms`. */
+export interface MachineSystemDiskEncryptionStateKeysKmsSection extends Section {
   readonly endpoint?: Field<string>;
 }
 
-export interface KeysTpmSection extends Section {
+/** At `machine.systemDiskEncryption.state.keys.tpm`. */
+export interface MachineSystemDiskEncryptionStateKeysTpmSection extends Section {
   /** Since Talos v1.7.6. */
   readonly checkSecurebootStatusOnEnroll?: Field<boolean>;
 }
 
+/** At `machine.systemDiskEncryption.ephemeral`. */
+export interface MachineSystemDiskEncryptionEphemeralSection extends Section {
+  readonly provider?: Field<string>;
+  readonly keys?: Field<List<MachineSystemDiskEncryptionEphemeralKeysSection>>;
+  readonly cipher?: Field<string>;
+  readonly keySize?: Field<number | bigint>;
+  readonly blockSize?: Field<number | bigint>;
+  readonly options?: Field<List<string>>;
+}
+
+/** At `machine.systemDiskEncryption.ephemeral.keys`. */
+export interface MachineSystemDiskEncryptionEphemeralKeysSection extends Section {
+  readonly static?: MachineSystemDiskEncryptionEphemeralKeysStaticSection | null;
+  readonly nodeID?: Section | null;
+  /** Since Talos v1.5. */
+  readonly kms?: MachineSystemDiskEncryptionEphemeralKeysKmsSection | null;
+  readonly slot?: Field<number | bigint>;
+  /** Since Talos v1.5. */
+  readonly tpm?: MachineSystemDiskEncryptionEphemeralKeysTpmSection | null;
+}
+
+/** At `machine.systemDiskEncryption.ephemeral.keys.static`. */
+export interface MachineSystemDiskEncryptionEphemeralKeysStaticSection extends Section {
+  /** Secret. */
+  readonly passphrase?: Field<string>;
+}
+
+/** At `machine.systemDiskEncryption.ephemeral.keys.kms`. */
+export interface MachineSystemDiskEncryptionEphemeralKeysKmsSection extends Section {
+  readonly endpoint?: Field<string>;
+}
+
+/** At `machine.systemDiskEncryption.ephemeral.keys.tpm`. */
+export interface MachineSystemDiskEncryptionEphemeralKeysTpmSection extends Section {
+  /** Since Talos v1.7.6. */
+  readonly checkSecurebootStatusOnEnroll?: Field<boolean>;
+}
+
+/** At `machine.features`. */
 export interface MachineFeaturesSection extends Section {
   readonly rbac?: Field<boolean>;
   /** Since Talos v1.2. */
   readonly stableHostname?: Field<boolean>;
   /** Since Talos v1.2. */
-  readonly kubernetesTalosAPIAccess?: FeaturesKubernetesTalosAPIAccessSection | null;
+  readonly kubernetesTalosAPIAccess?: MachineFeaturesKubernetesTalosAPIAccessSection | null;
   /** Since Talos v1.3. */
   readonly apidCheckExtKeyUsage?: Field<boolean>;
   /** Since Talos v1.5. */
   readonly diskQuotaSupport?: Field<boolean>;
   /** Since Talos v1.5. */
-  readonly kubePrism?: FeaturesKubePrismSection | null;
+  readonly kubePrism?: MachineFeaturesKubePrismSection | null;
   /** Since Talos v1.7. */
-  readonly hostDNS?: FeaturesHostDNSSection | null;
+  readonly hostDNS?: MachineFeaturesHostDNSSection | null;
   /** Since Talos v1.9. */
-  readonly imageCache?: FeaturesImageCacheSection | null;
+  readonly imageCache?: MachineFeaturesImageCacheSection | null;
   /** Since Talos v1.9. */
   readonly nodeAddressSortAlgorithm?: Field<string>;
 }
 
-export interface FeaturesKubernetesTalosAPIAccessSection extends Section {
+/** At `machine.features.kubernetesTalosAPIAccess`. */
+export interface MachineFeaturesKubernetesTalosAPIAccessSection extends Section {
   readonly enabled?: Field<boolean>;
   readonly allowedRoles?: Field<List<string>>;
   readonly allowedKubernetesNamespaces?: Field<List<string>>;
 }
 
-export interface FeaturesKubePrismSection extends Section {
+/** At `machine.features.kubePrism`. */
+export interface MachineFeaturesKubePrismSection extends Section {
   readonly enabled?: Field<boolean>;
   readonly port?: Field<number | bigint>;
 }
 
-export interface FeaturesHostDNSSection extends Section {
+/** At `machine.features.hostDNS`. */
+export interface MachineFeaturesHostDNSSection extends Section {
   readonly enabled?: Field<boolean>;
   readonly forwardKubeDNSToHost?: Field<boolean>;
   readonly resolveMemberNames?: Field<boolean>;
 }
 
-export interface FeaturesImageCacheSection extends Section {
+/** At `machine.features.imageCache`. */
+export interface MachineFeaturesImageCacheSection extends Section {
   readonly localEnabled?: Field<boolean>;
 }
 
+/** At `machine.udev`. */
 export interface MachineUdevSection extends Section {
   readonly rules?: Field<List<string>>;
 }
 
+/** At `machine.logging`. */
 export interface MachineLoggingSection extends Section {
-  readonly destinations?: Field<List<LoggingDestinationsSection>>;
+  readonly destinations?: Field<List<MachineLoggingDestinationsSection>>;
 }
 
-export interface LoggingDestinationsSection extends Section {
+/** At `machine.logging.destinations`. */
+export interface MachineLoggingDestinationsSection extends Section {
   /** A URL. */
   readonly endpoint?: Field<string>;
   readonly format?: Field<string>;
@@ -576,64 +769,90 @@ export interface LoggingDestinationsSection extends Section {
   readonly extraTags?: Field<Dictionary<Text>>;
 }
 
+/** At `machine.kernel`. */
 export interface MachineKernelSection extends Section {
-  readonly modules?: Field<List<KernelModulesSection>>;
+  readonly modules?: Field<List<MachineKernelModulesSection>>;
 }
 
-export interface KernelModulesSection extends Section {
+/** At `machine.kernel.modules`. */
+export interface MachineKernelModulesSection extends Section {
   readonly name?: Field<string>;
   /** Since Talos v1.3. */
   readonly parameters?: Field<List<string>>;
 }
 
+/** At `machine.seccompProfiles`. */
 export interface MachineSeccompProfilesSection extends Section {
   readonly name?: Field<string>;
   readonly value?: Field<FreeForm>;
 }
 
+/** At `cluster`. */
 export interface ClusterSection extends Section {
+  /** The cluster's identity for discovery. */
   readonly id?: Field<string>;
-  /** Secret. */
+  /** The key that encrypts what the nodes tell the discovery service. Secret. */
   readonly secret?: Field<string>;
+  /** The Kubernetes API's URL and port. */
   readonly controlPlane?: ClusterControlPlaneSection | null;
+  /** The cluster's name. */
   readonly clusterName?: Field<string>;
+  /** The CNI, the DNS domain, and the subnets of pods and Services. */
   readonly network?: ClusterNetworkSection | null;
-  /** Secret. */
+  /** The bootstrap token with which a kubelet joins. Secret. */
   readonly token?: Field<string>;
   /** Secret. */
   readonly aescbcEncryptionSecret?: Field<string>;
   /** Secret. Since Talos v1.3. */
   readonly secretboxEncryptionSecret?: Field<string>;
-  readonly ca?: MachineCaSection | null;
-  /** Since Talos v1.7. */
-  readonly acceptedCAs?: Field<List<MachineAcceptedCAsSection>>;
-  readonly aggregatorCA?: MachineCaSection | null;
+  /** Kubernetes' CA. Only control planes have its key. */
+  readonly ca?: ClusterCaSection | null;
+  /** More CAs that Kubernetes trusts, as during a rotation. Since Talos v1.7. */
+  readonly acceptedCAs?: Field<List<ClusterAcceptedCAsSection>>;
+  /** The CA of the API server's front proxy. */
+  readonly aggregatorCA?: ClusterAggregatorCASection | null;
+  /** The key that signs service account tokens. */
   readonly serviceAccount?: ClusterServiceAccountSection | null;
+  /** The settings of kube-apiserver. */
   readonly apiServer?: ClusterApiServerSection | null;
+  /** The settings of kube-controller-manager. */
   readonly controllerManager?: ClusterControllerManagerSection | null;
+  /** The settings of kube-proxy. */
   readonly proxy?: ClusterProxySection | null;
+  /** The settings of kube-scheduler. */
   readonly scheduler?: ClusterSchedulerSection | null;
+  /** How the nodes find each other. */
   readonly discovery?: ClusterDiscoverySection | null;
+  /** The settings of etcd. Control planes only. */
   readonly etcd?: ClusterEtcdSection | null;
+  /** The settings of CoreDNS. */
   readonly coreDNS?: ClusterCoreDNSSection | null;
+  /** Leaves the set-up of each Node to a cloud controller manager. */
   readonly externalCloudProvider?: ClusterExternalCloudProviderSection | null;
+  /** URLs of manifests to apply at bootstrap. */
   readonly extraManifests?: Field<List<string>>;
+  /** HTTP headers for the requests of `extraManifests`. */
   readonly extraManifestHeaders?: Field<Dictionary<Text>>;
+  /** Manifests to apply at bootstrap, as text. */
   readonly inlineManifests?: Field<List<ClusterInlineManifestsSection>>;
+  /** The lifetime of an admin kubeconfig's certificate. */
   readonly adminKubeconfig?: ClusterAdminKubeconfigSection | null;
+  /** The earlier name of `allowSchedulingOnControlPlanes`. */
   readonly allowSchedulingOnMasters?: Field<boolean>;
-  /** Since Talos v1.2. */
+  /** Lets ordinary pods run on control planes. Since Talos v1.2. */
   readonly allowSchedulingOnControlPlanes?: Field<boolean>;
 }
 
+/** At `cluster.controlPlane`. */
 export interface ClusterControlPlaneSection extends Section {
   /** A URL. */
   readonly endpoint?: Field<string>;
   readonly localAPIServerPort?: Field<number | bigint>;
 }
 
+/** At `cluster.network`. */
 export interface ClusterNetworkSection extends Section {
-  readonly cni?: NetworkCniSection | null;
+  readonly cni?: ClusterNetworkCniSection | null;
   readonly dnsDomain?: Field<string>;
   /** A patch replaces it whole. */
   readonly podSubnets?: Field<List<string>>;
@@ -641,72 +860,117 @@ export interface ClusterNetworkSection extends Section {
   readonly serviceSubnets?: Field<List<string>>;
 }
 
-export interface NetworkCniSection extends Section {
+/** At `cluster.network.cni`. */
+export interface ClusterNetworkCniSection extends Section {
   readonly name?: Field<string>;
   readonly urls?: Field<List<string>>;
   /** Since Talos v1.6. */
-  readonly flannel?: CniFlannelSection | null;
+  readonly flannel?: ClusterNetworkCniFlannelSection | null;
 }
 
-export interface CniFlannelSection extends Section {
+/** At `cluster.network.cni.flannel`. */
+export interface ClusterNetworkCniFlannelSection extends Section {
   readonly extraArgs?: Field<List<string>>;
   /** Since Talos v1.13. */
   readonly kubeNetworkPoliciesEnabled?: Field<boolean>;
 }
 
+/** At `cluster.ca`. */
+export interface ClusterCaSection extends Section {
+  /** Base64. */
+  readonly crt?: Field<string>;
+  /** Base64. Secret. */
+  readonly key?: Field<string>;
+}
+
+/** At `cluster.acceptedCAs`. */
+export interface ClusterAcceptedCAsSection extends Section {
+  /** Base64. */
+  readonly crt?: Field<string>;
+}
+
+/** At `cluster.aggregatorCA`. */
+export interface ClusterAggregatorCASection extends Section {
+  /** Base64. */
+  readonly crt?: Field<string>;
+  /** Base64. Secret. */
+  readonly key?: Field<string>;
+}
+
+/** At `cluster.serviceAccount`. */
 export interface ClusterServiceAccountSection extends Section {
   /** Base64. Secret. */
   readonly key?: Field<string>;
 }
 
+/** At `cluster.apiServer`. */
 export interface ClusterApiServerSection extends Section {
   readonly image?: Field<string>;
   readonly extraArgs?: Field<Dictionary<Text | readonly Text[]>>;
-  readonly extraVolumes?: Field<List<ApiServerExtraVolumesSection>>;
+  readonly extraVolumes?: Field<List<ClusterApiServerExtraVolumesSection>>;
   readonly env?: Field<Dictionary<Text>>;
   readonly certSANs?: Field<List<string>>;
   readonly disablePodSecurityPolicy?: Field<boolean>;
   /** Items are matched by `name`. */
-  readonly admissionControl?: Field<List<ApiServerAdmissionControlSection>>;
+  readonly admissionControl?: Field<List<ClusterApiServerAdmissionControlSection>>;
   /** A patch replaces it whole. Since Talos v1.3. */
   readonly auditPolicy?: Field<FreeForm>;
   /** Since Talos v1.5. */
-  readonly resources?: ApiServerResourcesSection | null;
+  readonly resources?: ClusterApiServerResourcesSection | null;
   /** Since Talos v1.9. */
-  readonly authorizationConfig?: Field<List<ApiServerAuthorizationConfigSection>>;
+  readonly authorizationConfig?: Field<List<ClusterApiServerAuthorizationConfigSection>>;
 }
 
-export interface ApiServerExtraVolumesSection extends Section {
+/** At `cluster.apiServer.extraVolumes`. */
+export interface ClusterApiServerExtraVolumesSection extends Section {
   readonly hostPath?: Field<string>;
   readonly mountPath?: Field<string>;
   readonly readonly?: Field<boolean>;
 }
 
-export interface ApiServerAdmissionControlSection extends Section {
+/** At `cluster.apiServer.admissionControl`. */
+export interface ClusterApiServerAdmissionControlSection extends Section {
   readonly name?: Field<string>;
   readonly configuration?: Field<FreeForm>;
 }
 
-export interface ApiServerResourcesSection extends Section {
+/** At `cluster.apiServer.resources`. */
+export interface ClusterApiServerResourcesSection extends Section {
   readonly requests?: Field<FreeForm>;
   readonly limits?: Field<FreeForm>;
 }
 
-export interface ApiServerAuthorizationConfigSection extends Section {
+/** At `cluster.apiServer.authorizationConfig`. */
+export interface ClusterApiServerAuthorizationConfigSection extends Section {
   readonly type?: Field<string>;
   readonly name?: Field<string>;
   readonly webhook?: Field<FreeForm>;
 }
 
+/** At `cluster.controllerManager`. */
 export interface ClusterControllerManagerSection extends Section {
   readonly image?: Field<string>;
   readonly extraArgs?: Field<Dictionary<Text | readonly Text[]>>;
-  readonly extraVolumes?: Field<List<ApiServerExtraVolumesSection>>;
+  readonly extraVolumes?: Field<List<ClusterControllerManagerExtraVolumesSection>>;
   readonly env?: Field<Dictionary<Text>>;
   /** Since Talos v1.5. */
-  readonly resources?: ApiServerResourcesSection | null;
+  readonly resources?: ClusterControllerManagerResourcesSection | null;
 }
 
+/** At `cluster.controllerManager.extraVolumes`. */
+export interface ClusterControllerManagerExtraVolumesSection extends Section {
+  readonly hostPath?: Field<string>;
+  readonly mountPath?: Field<string>;
+  readonly readonly?: Field<boolean>;
+}
+
+/** At `cluster.controllerManager.resources`. */
+export interface ClusterControllerManagerResourcesSection extends Section {
+  readonly requests?: Field<FreeForm>;
+  readonly limits?: Field<FreeForm>;
+}
+
+/** At `cluster.proxy`. */
 export interface ClusterProxySection extends Section {
   readonly disabled?: Field<boolean>;
   readonly image?: Field<string>;
@@ -714,39 +978,58 @@ export interface ClusterProxySection extends Section {
   readonly extraArgs?: Field<Dictionary<Text | readonly Text[]>>;
 }
 
+/** At `cluster.scheduler`. */
 export interface ClusterSchedulerSection extends Section {
   readonly image?: Field<string>;
   readonly extraArgs?: Field<Dictionary<Text | readonly Text[]>>;
-  readonly extraVolumes?: Field<List<ApiServerExtraVolumesSection>>;
+  readonly extraVolumes?: Field<List<ClusterSchedulerExtraVolumesSection>>;
   readonly env?: Field<Dictionary<Text>>;
   /** Since Talos v1.5. */
-  readonly resources?: ApiServerResourcesSection | null;
+  readonly resources?: ClusterSchedulerResourcesSection | null;
   /** Since Talos v1.6. */
   readonly config?: Field<FreeForm>;
 }
 
+/** At `cluster.scheduler.extraVolumes`. */
+export interface ClusterSchedulerExtraVolumesSection extends Section {
+  readonly hostPath?: Field<string>;
+  readonly mountPath?: Field<string>;
+  readonly readonly?: Field<boolean>;
+}
+
+/** At `cluster.scheduler.resources`. */
+export interface ClusterSchedulerResourcesSection extends Section {
+  readonly requests?: Field<FreeForm>;
+  readonly limits?: Field<FreeForm>;
+}
+
+/** At `cluster.discovery`. */
 export interface ClusterDiscoverySection extends Section {
   readonly enabled?: Field<boolean>;
-  readonly registries?: DiscoveryRegistriesSection | null;
+  readonly registries?: ClusterDiscoveryRegistriesSection | null;
 }
 
-export interface DiscoveryRegistriesSection extends Section {
-  readonly kubernetes?: RegistriesKubernetesSection | null;
-  readonly service?: RegistriesServiceSection | null;
+/** At `cluster.discovery.registries`. */
+export interface ClusterDiscoveryRegistriesSection extends Section {
+  readonly kubernetes?: ClusterDiscoveryRegistriesKubernetesSection | null;
+  readonly service?: ClusterDiscoveryRegistriesServiceSection | null;
 }
 
-export interface RegistriesKubernetesSection extends Section {
+/** At `cluster.discovery.registries.kubernetes`. */
+export interface ClusterDiscoveryRegistriesKubernetesSection extends Section {
   readonly disabled?: Field<boolean>;
 }
 
-export interface RegistriesServiceSection extends Section {
+/** At `cluster.discovery.registries.service`. */
+export interface ClusterDiscoveryRegistriesServiceSection extends Section {
   readonly disabled?: Field<boolean>;
   readonly endpoint?: Field<string>;
 }
 
+/** At `cluster.etcd`. */
 export interface ClusterEtcdSection extends Section {
   readonly image?: Field<string>;
-  readonly ca?: MachineCaSection | null;
+  readonly ca?: ClusterEtcdCaSection | null;
   readonly extraArgs?: Field<Dictionary<Text | readonly Text[]>>;
   readonly subnet?: Field<string>;
   /** Since Talos v1.2. */
@@ -755,27 +1038,39 @@ export interface ClusterEtcdSection extends Section {
   readonly listenSubnets?: Field<List<string>>;
 }
 
+/** At `cluster.etcd.ca`. */
+export interface ClusterEtcdCaSection extends Section {
+  /** Base64. */
+  readonly crt?: Field<string>;
+  /** Base64. Secret. */
+  readonly key?: Field<string>;
+}
+
+/** At `cluster.coreDNS`. */
 export interface ClusterCoreDNSSection extends Section {
   readonly disabled?: Field<boolean>;
   readonly image?: Field<string>;
 }
 
+/** At `cluster.externalCloudProvider`. */
 export interface ClusterExternalCloudProviderSection extends Section {
   readonly enabled?: Field<boolean>;
   readonly manifests?: Field<List<string>>;
 }
 
+/** At `cluster.inlineManifests`. */
 export interface ClusterInlineManifestsSection extends Section {
   readonly name?: Field<string>;
   readonly contents?: Field<string>;
 }
 
+/** At `cluster.adminKubeconfig`. */
 export interface ClusterAdminKubeconfigSection extends Section {
   /** A duration, such as `1m30s`. */
   readonly certLifetime?: Field<string>;
 }
 
-/** Since Talos v1.14. */
+/** Changes to the OCI runtime spec of every pod's containers. Since Talos v1.14. */
 export interface CRIBaseRuntimeSpecConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "CRIBaseRuntimeSpecConfig";
@@ -783,7 +1078,7 @@ export interface CRIBaseRuntimeSpecConfig extends Section {
   readonly overrides?: Field<FreeForm>;
 }
 
-/** Since Talos v1.14. */
+/** A part of containerd's configuration, in TOML. Since Talos v1.14. */
 export interface CRICustomizationConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "CRICustomizationConfig";
@@ -791,11 +1086,12 @@ export interface CRICustomizationConfig extends Section {
   readonly content?: Field<string>;
 }
 
-/** Since Talos v1.14. */
+/** A container that Talos runs itself, outside Kubernetes. Since Talos v1.14. */
 export interface ContainerConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "ContainerConfig";
   readonly name: string;
+  /** The container image. */
   readonly image?: Field<string>;
   readonly entrypoint?: Field<List<string>>;
   readonly args?: Field<List<string>>;
@@ -805,62 +1101,74 @@ export interface ContainerConfig extends Section {
   readonly mounts?: Field<List<ContainerMountsSection>>;
   readonly security?: ContainerSecuritySection | null;
   readonly network?: ContainerNetworkSection | null;
+  /** Settings for CPU and memory. */
   readonly resources?: ContainerResourcesSection | null;
   readonly dependsOn?: ContainerDependsOnSection | null;
 }
 
+/** At `ContainerConfig.runAs`. */
 export interface ContainerRunAsSection extends Section {
   readonly uid?: Field<number>;
   readonly gid?: Field<number>;
 }
 
+/** At `ContainerConfig.mounts`. */
 export interface ContainerMountsSection extends Section {
-  readonly userVolume?: MountsUserVolumeSection | null;
-  readonly tmpfs?: MountsTmpfsSection | null;
-  readonly hostPath?: MountsHostPathSection | null;
+  readonly userVolume?: ContainerMountsUserVolumeSection | null;
+  readonly tmpfs?: ContainerMountsTmpfsSection | null;
+  readonly hostPath?: ContainerMountsHostPathSection | null;
 }
 
-export interface MountsUserVolumeSection extends Section {
+/** At `ContainerConfig.mounts.userVolume`. */
+export interface ContainerMountsUserVolumeSection extends Section {
   readonly name?: Field<string>;
   readonly destination?: Field<string>;
   readonly options?: Field<List<string>>;
 }
 
-export interface MountsTmpfsSection extends Section {
+/** At `ContainerConfig.mounts.tmpfs`. */
+export interface ContainerMountsTmpfsSection extends Section {
   readonly destination?: Field<string>;
   readonly size?: Field<string>;
   readonly options?: Field<List<string>>;
 }
 
-export interface MountsHostPathSection extends Section {
+/** At `ContainerConfig.mounts.hostPath`. */
+export interface ContainerMountsHostPathSection extends Section {
   readonly source?: Field<string>;
   readonly destination?: Field<string>;
   readonly options?: Field<List<string>>;
 }
 
+/** At `ContainerConfig.security`. */
 export interface ContainerSecuritySection extends Section {
   readonly profile?: Field<string>;
-  readonly capabilities?: SecurityCapabilitiesSection | null;
+  readonly capabilities?: ContainerSecurityCapabilitiesSection | null;
 }
 
-export interface SecurityCapabilitiesSection extends Section {
+/** At `ContainerConfig.security.capabilities`. */
+export interface ContainerSecurityCapabilitiesSection extends Section {
   readonly add?: Field<List<string>>;
   readonly drop?: Field<List<string>>;
 }
 
+/** At `ContainerConfig.network`. */
 export interface ContainerNetworkSection extends Section {
   readonly mode?: Field<string>;
 }
 
+/** At `ContainerConfig.resources`. */
 export interface ContainerResourcesSection extends Section {
-  readonly limits?: ResourcesLimitsSection | null;
+  readonly limits?: ContainerResourcesLimitsSection | null;
 }
 
-export interface ResourcesLimitsSection extends Section {
+/** At `ContainerConfig.resources.limits`. */
+export interface ContainerResourcesLimitsSection extends Section {
   readonly cpu?: Field<string>;
   readonly memory?: Field<string>;
 }
 
+/** At `ContainerConfig.dependsOn`. */
 export interface ContainerDependsOnSection extends Section {
   readonly paths?: Field<List<string>>;
   readonly networks?: Field<List<string>>;
@@ -868,7 +1176,7 @@ export interface ContainerDependsOnSection extends Section {
   readonly containers?: Field<List<string>>;
 }
 
-/** Since Talos v1.7. */
+/** Files and environment variables for a system extension's service. Since Talos v1.7. */
 export interface ExtensionServiceConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "ExtensionServiceConfig";
@@ -878,23 +1186,25 @@ export interface ExtensionServiceConfig extends Section {
   readonly environment?: Field<List<string>>;
 }
 
+/** At `ExtensionServiceConfig.configFiles`. */
 export interface ExtensionServiceConfigFilesSection extends Section {
   readonly content?: Field<string>;
   readonly mountPath?: Field<string>;
 }
 
-/** Since Talos v1.14. */
+/** The machine's own cache of container images. Since Talos v1.14. */
 export interface ImageCacheConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "ImageCacheConfig";
   readonly local?: ImageCacheLocalSection | null;
 }
 
+/** At `ImageCacheConfig.local`. */
 export interface ImageCacheLocalSection extends Section {
   readonly enabled?: Field<boolean>;
 }
 
-/** Since Talos v1.13. */
+/** Which images must be signed, and by whom. Since Talos v1.13. */
 export interface ImageVerificationConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "ImageVerificationConfig";
@@ -902,25 +1212,28 @@ export interface ImageVerificationConfig extends Section {
   readonly rules?: Field<List<ImageVerificationRulesSection>>;
 }
 
+/** At `ImageVerificationConfig.rules`. */
 export interface ImageVerificationRulesSection extends Section {
   readonly image?: Field<string>;
   readonly skip?: Field<boolean>;
   readonly deny?: Field<boolean>;
-  readonly keyless?: RulesKeylessSection | null;
-  readonly publicKey?: RulesPublicKeySection | null;
+  readonly keyless?: ImageVerificationRulesKeylessSection | null;
+  readonly publicKey?: ImageVerificationRulesPublicKeySection | null;
 }
 
-export interface RulesKeylessSection extends Section {
+/** At `ImageVerificationConfig.rules.keyless`. */
+export interface ImageVerificationRulesKeylessSection extends Section {
   readonly issuer?: Field<string>;
   readonly subject?: Field<string>;
   readonly subjectRegex?: Field<string>;
 }
 
-export interface RulesPublicKeySection extends Section {
+/** At `ImageVerificationConfig.rules.publicKey`. */
+export interface ImageVerificationRulesPublicKeySection extends Section {
   readonly certificate?: Field<string>;
 }
 
-/** Since Talos v1.12. */
+/** Credentials for the registry that `name` gives. Since Talos v1.12. */
 export interface RegistryAuthConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "RegistryAuthConfig";
@@ -934,7 +1247,7 @@ export interface RegistryAuthConfig extends Section {
   readonly identityToken?: Field<string>;
 }
 
-/** Since Talos v1.12. */
+/** Mirrors of the registry that `name` gives. Since Talos v1.12. */
 export interface RegistryMirrorConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "RegistryMirrorConfig";
@@ -943,13 +1256,14 @@ export interface RegistryMirrorConfig extends Section {
   readonly skipFallback?: Field<boolean>;
 }
 
+/** At `RegistryMirrorConfig.endpoints`. */
 export interface RegistryMirrorEndpointsSection extends Section {
   /** A URL. */
   readonly url?: Field<string>;
   readonly overridePath?: Field<boolean>;
 }
 
-/** Since Talos v1.12. */
+/** TLS settings for the registry that `name` gives. Since Talos v1.12. */
 export interface RegistryTLSConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "RegistryTLSConfig";
@@ -959,13 +1273,14 @@ export interface RegistryTLSConfig extends Section {
   readonly insecureSkipVerify?: Field<boolean>;
 }
 
+/** At `RegistryTLSConfig.clientIdentity`. */
 export interface RegistryTLSClientIdentitySection extends Section {
   readonly cert?: Field<string>;
   /** Secret. */
   readonly key?: Field<string>;
 }
 
-/** Since Talos v1.14. */
+/** The cluster's id and secret for discovery. Since Talos v1.14. */
 export interface DiscoveryIdentityConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "DiscoveryIdentityConfig";
@@ -974,7 +1289,7 @@ export interface DiscoveryIdentityConfig extends Section {
   readonly clusterSecret?: Field<string>;
 }
 
-/** Since Talos v1.14. */
+/** A discovery service, through which the nodes find each other. Since Talos v1.14. */
 export interface DiscoveryServiceConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "DiscoveryServiceConfig";
@@ -983,33 +1298,44 @@ export interface DiscoveryServiceConfig extends Section {
   readonly endpoint?: Field<string>;
 }
 
-/** Since Talos v1.14. */
+/** Kubernetes' CA, and the others that it trusts. Since Talos v1.14. */
 export interface KubeAPIServerCAConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "KubeAPIServerCAConfig";
-  readonly issuingCA?: RegistryTLSClientIdentitySection | null;
+  readonly issuingCA?: KubeAPIServerCAIssuingCASection | null;
   readonly acceptedCAs?: Field<List<string>>;
 }
 
-/** Since Talos v1.14. */
+/** At `KubeAPIServerCAConfig.issuingCA`. */
+export interface KubeAPIServerCAIssuingCASection extends Section {
+  readonly cert?: Field<string>;
+  /** Secret. */
+  readonly key?: Field<string>;
+}
+
+/** The settings of kube-apiserver. Since Talos v1.14. */
 export interface KubeAPIServerConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "KubeAPIServerConfig";
+  /** The container image. */
   readonly image?: Field<string>;
+  /** More command-line flags. */
   readonly extraArgs?: Field<Dictionary<Text | readonly Text[]>>;
   readonly env?: Field<Dictionary<Text>>;
+  /** Settings for CPU and memory. */
   readonly resources?: KubeAPIServerResourcesSection | null;
   readonly apiPort?: Field<number | bigint>;
   readonly certExtraSANs?: Field<List<string>>;
   readonly startupProbes?: Field<boolean>;
 }
 
+/** At `KubeAPIServerConfig.resources`. */
 export interface KubeAPIServerResourcesSection extends Section {
   readonly requests?: Field<FreeForm>;
   readonly limits?: Field<FreeForm>;
 }
 
-/** Since Talos v1.14. */
+/** The configuration of one admission plugin. Since Talos v1.14. */
 export interface KubeAdmissionControlConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "KubeAdmissionControlConfig";
@@ -1017,15 +1343,22 @@ export interface KubeAdmissionControlConfig extends Section {
   readonly configuration?: Field<FreeForm>;
 }
 
-/** Since Talos v1.14. */
+/** The CA of the API server's front proxy. Since Talos v1.14. */
 export interface KubeAggregatorCAConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "KubeAggregatorCAConfig";
-  readonly issuingCA?: RegistryTLSClientIdentitySection | null;
+  readonly issuingCA?: KubeAggregatorCAIssuingCASection | null;
   readonly acceptedCAs?: Field<List<string>>;
 }
 
-/** Since Talos v1.14. */
+/** At `KubeAggregatorCAConfig.issuingCA`. */
+export interface KubeAggregatorCAIssuingCASection extends Section {
+  readonly cert?: Field<string>;
+  /** Secret. */
+  readonly key?: Field<string>;
+}
+
+/** The API server's audit policy. Since Talos v1.14. */
 export interface KubeAuditPolicyConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "KubeAuditPolicyConfig";
@@ -1033,7 +1366,7 @@ export interface KubeAuditPolicyConfig extends Section {
   readonly configuration?: Field<FreeForm>;
 }
 
-/** Since Talos v1.14. */
+/** The API server's AuthenticationConfiguration. Since Talos v1.14. */
 export interface KubeAuthenticationConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "KubeAuthenticationConfig";
@@ -1041,7 +1374,7 @@ export interface KubeAuthenticationConfig extends Section {
   readonly configuration?: Field<FreeForm>;
 }
 
-/** Since Talos v1.14. */
+/** One of the API server's authorizers. Since Talos v1.14. */
 export interface KubeAuthorizerConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "KubeAuthorizerConfig";
@@ -1050,7 +1383,7 @@ export interface KubeAuthorizerConfig extends Section {
   readonly webhook?: Field<FreeForm>;
 }
 
-/** Since Talos v1.14. */
+/** The cluster's name, and the Kubernetes API's URL. Since Talos v1.14. */
 export interface KubeClusterConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "KubeClusterConfig";
@@ -1059,26 +1392,36 @@ export interface KubeClusterConfig extends Section {
   readonly endpoint?: Field<string>;
 }
 
-/** Since Talos v1.14. */
+/** The settings of kube-controller-manager. Since Talos v1.14. */
 export interface KubeControllerManagerConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "KubeControllerManagerConfig";
   readonly enabled?: Field<boolean>;
+  /** The container image. */
   readonly image?: Field<string>;
+  /** More command-line flags. */
   readonly extraArgs?: Field<Dictionary<Text | readonly Text[]>>;
   readonly env?: Field<Dictionary<Text>>;
-  readonly resources?: KubeAPIServerResourcesSection | null;
+  /** Settings for CPU and memory. */
+  readonly resources?: KubeControllerManagerResourcesSection | null;
 }
 
-/** Since Talos v1.14. */
+/** At `KubeControllerManagerConfig.resources`. */
+export interface KubeControllerManagerResourcesSection extends Section {
+  readonly requests?: Field<FreeForm>;
+  readonly limits?: Field<FreeForm>;
+}
+
+/** The settings of CoreDNS. Since Talos v1.14. */
 export interface KubeCoreDNSConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "KubeCoreDNSConfig";
   readonly enabled?: Field<boolean>;
+  /** The container image. */
   readonly image?: Field<string>;
 }
 
-/** Since Talos v1.14. */
+/** The kubelet's providers of registry credentials. Since Talos v1.14. */
 export interface KubeCredentialProviderConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "KubeCredentialProviderConfig";
@@ -1086,14 +1429,14 @@ export interface KubeCredentialProviderConfig extends Section {
   readonly configuration?: Field<FreeForm>;
 }
 
-/** Since Talos v1.14. */
+/** How the API server encrypts what it stores in etcd. Since Talos v1.14. */
 export interface KubeEtcdEncryptionConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "KubeEtcdEncryptionConfig";
   readonly config?: Field<FreeForm>;
 }
 
-/** Since Talos v1.14. */
+/** A manifest to apply, by its URL. Since Talos v1.14. */
 export interface KubeExternalManifestConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "KubeExternalManifestConfig";
@@ -1103,7 +1446,7 @@ export interface KubeExternalManifestConfig extends Section {
   readonly url?: Field<string>;
 }
 
-/** Since Talos v1.14. */
+/** Installs Flannel as the CNI. Since Talos v1.14. */
 export interface KubeFlannelCNIConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "KubeFlannelCNIConfig";
@@ -1111,12 +1454,20 @@ export interface KubeFlannelCNIConfig extends Section {
   readonly backendPort?: Field<number>;
   readonly backendMTU?: Field<number>;
   readonly backendExtraConfig?: Field<FreeForm>;
-  readonly resources?: KubeAPIServerResourcesSection | null;
+  /** Settings for CPU and memory. */
+  readonly resources?: KubeFlannelCNIResourcesSection | null;
+  /** More command-line flags. */
   readonly extraArgs?: Field<List<string>>;
   readonly kubeNetworkPoliciesEnabled?: Field<boolean>;
 }
 
-/** Since Talos v1.14. */
+/** At `KubeFlannelCNIConfig.resources`. */
+export interface KubeFlannelCNIResourcesSection extends Section {
+  readonly requests?: Field<FreeForm>;
+  readonly limits?: Field<FreeForm>;
+}
+
+/** A manifest to apply, as text. Since Talos v1.14. */
 export interface KubeInlineManifestConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "KubeInlineManifestConfig";
@@ -1124,7 +1475,7 @@ export interface KubeInlineManifestConfig extends Section {
   readonly manifest?: Field<string>;
 }
 
-/** Since Talos v1.14. */
+/** The DNS domain, and the subnets of pods and Services. Since Talos v1.14. */
 export interface KubeNetworkConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "KubeNetworkConfig";
@@ -1137,7 +1488,7 @@ export interface KubeNetworkConfig extends Section {
   readonly nodeCIDRMaskSizeIPv6?: Field<number | bigint>;
 }
 
-/** Since Talos v1.14. */
+/** The labels, annotations, taints and address of this machine's Node. Since Talos v1.14. */
 export interface KubeNodeConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "KubeNodeConfig";
@@ -1149,11 +1500,12 @@ export interface KubeNodeConfig extends Section {
   readonly taints?: Field<Dictionary<Text>>;
 }
 
+/** At `KubeNodeConfig.nodeIP`. */
 export interface KubeNodeNodeIPSection extends Section {
   readonly validSubnets?: Field<List<string>>;
 }
 
-/** Since Talos v1.14. */
+/** The machine's own load balancer for the Kubernetes API. Since Talos v1.14. */
 export interface KubePrismConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "KubePrismConfig";
@@ -1161,31 +1513,49 @@ export interface KubePrismConfig extends Section {
   readonly tlsServerName?: Field<string>;
 }
 
-/** Since Talos v1.14. */
+/** The settings of kube-proxy. Since Talos v1.14. */
 export interface KubeProxyConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "KubeProxyConfig";
   readonly enabled?: Field<boolean>;
+  /** The container image. */
   readonly image?: Field<string>;
   readonly mode?: Field<string>;
   readonly config?: Field<FreeForm>;
+  /** More command-line flags. */
   readonly extraArgs?: Field<Dictionary<Text | readonly Text[]>>;
-  readonly resources?: KubeAPIServerResourcesSection | null;
+  /** Settings for CPU and memory. */
+  readonly resources?: KubeProxyResourcesSection | null;
 }
 
-/** Since Talos v1.14. */
+/** At `KubeProxyConfig.resources`. */
+export interface KubeProxyResourcesSection extends Section {
+  readonly requests?: Field<FreeForm>;
+  readonly limits?: Field<FreeForm>;
+}
+
+/** The settings of kube-scheduler. Since Talos v1.14. */
 export interface KubeSchedulerConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "KubeSchedulerConfig";
   readonly enabled?: Field<boolean>;
+  /** The container image. */
   readonly image?: Field<string>;
   readonly config?: Field<FreeForm>;
+  /** More command-line flags. */
   readonly extraArgs?: Field<Dictionary<Text | readonly Text[]>>;
   readonly env?: Field<Dictionary<Text>>;
-  readonly resources?: KubeAPIServerResourcesSection | null;
+  /** Settings for CPU and memory. */
+  readonly resources?: KubeSchedulerResourcesSection | null;
 }
 
-/** Since Talos v1.14. */
+/** At `KubeSchedulerConfig.resources`. */
+export interface KubeSchedulerResourcesSection extends Section {
+  readonly requests?: Field<FreeForm>;
+  readonly limits?: Field<FreeForm>;
+}
+
+/** The issuer and keys of service account tokens. Since Talos v1.14. */
 export interface KubeServiceAccountConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "KubeServiceAccountConfig";
@@ -1193,6 +1563,7 @@ export interface KubeServiceAccountConfig extends Section {
   readonly accepted?: KubeServiceAccountAcceptedSection | null;
 }
 
+/** At `KubeServiceAccountConfig.issuer`. */
 export interface KubeServiceAccountIssuerSection extends Section {
   /** Secret. */
   readonly privateKey?: Field<string>;
@@ -1200,13 +1571,14 @@ export interface KubeServiceAccountIssuerSection extends Section {
   readonly issuerURL?: Field<string>;
 }
 
+/** At `KubeServiceAccountConfig.accepted`. */
 export interface KubeServiceAccountAcceptedSection extends Section {
   readonly publicKeys?: Field<List<string>>;
   readonly issuers?: Field<List<string>>;
   readonly audiences?: Field<List<string>>;
 }
 
-/** Since Talos v1.14. */
+/** A static pod. Since Talos v1.14. */
 export interface KubeStaticPodConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "KubeStaticPodConfig";
@@ -1215,7 +1587,7 @@ export interface KubeStaticPodConfig extends Section {
   readonly pod?: Field<FreeForm>;
 }
 
-/** Since Talos v1.14. */
+/** Opens the Talos API to pods. Since Talos v1.14. */
 export interface KubeTalosAPIAccessConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "KubeTalosAPIAccessConfig";
@@ -1223,23 +1595,27 @@ export interface KubeTalosAPIAccessConfig extends Section {
   readonly allowedKubernetesNamespaces?: Field<List<string>>;
 }
 
-/** Since Talos v1.14. */
+/** The kubelet's image, arguments and configuration. Since Talos v1.14. */
 export interface KubeletConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "KubeletConfig";
+  /** The container image. */
   readonly image?: Field<string>;
   readonly config?: Field<FreeForm>;
+  /** More command-line flags. */
   readonly extraArgs?: Field<Dictionary<Text | readonly Text[]>>;
   readonly clusterDNS?: Field<List<string>>;
   readonly defaultRuntimeSeccompProfileEnabled?: Field<boolean>;
 }
 
-/** Since Talos v1.12. */
+/** A bond of several links. Since Talos v1.12. */
 export interface BondConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "BondConfig";
   readonly name: string;
+  /** The link's MAC address. */
   readonly hardwareAddr?: Field<string>;
+  /** The links that belong to this one, by name or alias. */
   readonly links?: Field<List<string>>;
   readonly bondMode?: Field<
     "balance-rr" | "active-backup" | "balance-xor" | "broadcast" | "802.3ad" | "balance-tlb" | "balance-alb"
@@ -1270,19 +1646,25 @@ export interface BondConfig extends Section {
   readonly allSlavesActive?: Field<number>;
   readonly peerNotifDelay?: Field<number>;
   readonly missedMax?: Field<number>;
+  /** Whether the link is up. */
   readonly up?: Field<boolean>;
+  /** The largest packet, in bytes. */
   readonly mtu?: Field<number>;
+  /** The link's static addresses. */
   readonly addresses?: Field<List<BondAddressesSection>>;
+  /** The link's static routes. */
   readonly routes?: Field<List<BondRoutesSection>>;
   readonly multicast?: Field<boolean>;
 }
 
+/** At `BondConfig.addresses`. */
 export interface BondAddressesSection extends Section {
   /** An IP address with a prefix length. */
   readonly address?: Field<string>;
   readonly routePriority?: Field<number>;
 }
 
+/** At `BondConfig.routes`. */
 export interface BondRoutesSection extends Section {
   /** An IP address with a prefix length. */
   readonly destination?: Field<string>;
@@ -1295,44 +1677,97 @@ export interface BondRoutesSection extends Section {
   readonly table?: Field<"unspec" | "default" | "main" | "local" | number | `${number}`>;
 }
 
-/** Since Talos v1.12. */
+/** A bridge between links. Since Talos v1.12. */
 export interface BridgeConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "BridgeConfig";
   readonly name: string;
+  /** The link's MAC address. */
   readonly hardwareAddr?: Field<string>;
+  /** The links that belong to this one, by name or alias. */
   readonly links?: Field<List<string>>;
-  readonly stp?: BridgeConfigStpSection | null;
-  readonly vlan?: BridgeConfigVlanSection | null;
+  readonly stp?: BridgeStpSection | null;
+  readonly vlan?: BridgeVlanSection | null;
+  /** Whether the link is up. */
   readonly up?: Field<boolean>;
+  /** The largest packet, in bytes. */
   readonly mtu?: Field<number>;
-  readonly addresses?: Field<List<BondAddressesSection>>;
-  readonly routes?: Field<List<BondRoutesSection>>;
+  /** The link's static addresses. */
+  readonly addresses?: Field<List<BridgeAddressesSection>>;
+  /** The link's static routes. */
+  readonly routes?: Field<List<BridgeRoutesSection>>;
   readonly multicast?: Field<boolean>;
 }
 
-export interface BridgeConfigStpSection extends Section {
+/** At `BridgeConfig.stp`. */
+export interface BridgeStpSection extends Section {
   readonly enabled?: Field<boolean>;
 }
 
-export interface BridgeConfigVlanSection extends Section {
+/** At `BridgeConfig.vlan`. */
+export interface BridgeVlanSection extends Section {
   readonly filtering?: Field<boolean>;
 }
 
-/** Since Talos v1.12. */
+/** At `BridgeConfig.addresses`. */
+export interface BridgeAddressesSection extends Section {
+  /** An IP address with a prefix length. */
+  readonly address?: Field<string>;
+  readonly routePriority?: Field<number>;
+}
+
+/** At `BridgeConfig.routes`. */
+export interface BridgeRoutesSection extends Section {
+  /** An IP address with a prefix length. */
+  readonly destination?: Field<string>;
+  /** An IP address. */
+  readonly gateway?: Field<string>;
+  /** An IP address. */
+  readonly source?: Field<string>;
+  readonly metric?: Field<number>;
+  readonly mtu?: Field<number>;
+  readonly table?: Field<"unspec" | "default" | "main" | "local" | number | `${number}`>;
+}
+
+/** A link without hardware. Since Talos v1.12. */
 export interface DummyLinkConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "DummyLinkConfig";
   readonly name: string;
+  /** The link's MAC address. */
   readonly hardwareAddr?: Field<string>;
+  /** Whether the link is up. */
   readonly up?: Field<boolean>;
+  /** The largest packet, in bytes. */
   readonly mtu?: Field<number>;
-  readonly addresses?: Field<List<BondAddressesSection>>;
-  readonly routes?: Field<List<BondRoutesSection>>;
+  /** The link's static addresses. */
+  readonly addresses?: Field<List<DummyLinkAddressesSection>>;
+  /** The link's static routes. */
+  readonly routes?: Field<List<DummyLinkRoutesSection>>;
   readonly multicast?: Field<boolean>;
 }
 
-/** Since Talos v1.10. */
+/** At `DummyLinkConfig.addresses`. */
+export interface DummyLinkAddressesSection extends Section {
+  /** An IP address with a prefix length. */
+  readonly address?: Field<string>;
+  readonly routePriority?: Field<number>;
+}
+
+/** At `DummyLinkConfig.routes`. */
+export interface DummyLinkRoutesSection extends Section {
+  /** An IP address with a prefix length. */
+  readonly destination?: Field<string>;
+  /** An IP address. */
+  readonly gateway?: Field<string>;
+  /** An IP address. */
+  readonly source?: Field<string>;
+  readonly metric?: Field<number>;
+  readonly mtu?: Field<number>;
+  readonly table?: Field<"unspec" | "default" | "main" | "local" | number | `${number}`>;
+}
+
+/** A link's features, rings and channels, as ethtool sets them. Since Talos v1.10. */
 export interface EthernetConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "EthernetConfig";
@@ -1344,6 +1779,7 @@ export interface EthernetConfig extends Section {
   readonly wakeOnLan?: Field<List<"phy" | "unicast" | "multicast" | "broadcast" | "magic" | "magicsecure" | "filter">>;
 }
 
+/** At `EthernetConfig.rings`. */
 export interface EthernetRingsSection extends Section {
   readonly rx?: Field<number>;
   readonly tx?: Field<number>;
@@ -1357,6 +1793,7 @@ export interface EthernetRingsSection extends Section {
   readonly "tcp-data-split"?: Field<boolean>;
 }
 
+/** At `EthernetConfig.channels`. */
 export interface EthernetChannelsSection extends Section {
   readonly rx?: Field<number>;
   readonly tx?: Field<number>;
@@ -1364,7 +1801,7 @@ export interface EthernetChannelsSection extends Section {
   readonly combined?: Field<number>;
 }
 
-/** Since Talos v1.12. */
+/** A name of your choice for the link that a selector picks. Since Talos v1.12. */
 export interface LinkAliasConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "LinkAliasConfig";
@@ -1372,24 +1809,49 @@ export interface LinkAliasConfig extends Section {
   readonly selector?: LinkAliasSelectorSection | null;
 }
 
+/** At `LinkAliasConfig.selector`. */
 export interface LinkAliasSelectorSection extends Section {
   /** A CEL expression. A patch of this document that leaves it out erases it. */
   readonly match?: Field<string>;
 }
 
-/** Since Talos v1.12. */
+/** The addresses and routes of a physical link. Since Talos v1.12. */
 export interface LinkConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "LinkConfig";
   readonly name: string;
+  /** Whether the link is up. */
   readonly up?: Field<boolean>;
+  /** The largest packet, in bytes. */
   readonly mtu?: Field<number>;
-  readonly addresses?: Field<List<BondAddressesSection>>;
-  readonly routes?: Field<List<BondRoutesSection>>;
+  /** The link's static addresses. */
+  readonly addresses?: Field<List<LinkAddressesSection>>;
+  /** The link's static routes. */
+  readonly routes?: Field<List<LinkRoutesSection>>;
   readonly multicast?: Field<boolean>;
 }
 
-/** Since Talos v1.12. */
+/** At `LinkConfig.addresses`. */
+export interface LinkAddressesSection extends Section {
+  /** An IP address with a prefix length. */
+  readonly address?: Field<string>;
+  readonly routePriority?: Field<number>;
+}
+
+/** At `LinkConfig.routes`. */
+export interface LinkRoutesSection extends Section {
+  /** An IP address with a prefix length. */
+  readonly destination?: Field<string>;
+  /** An IP address. */
+  readonly gateway?: Field<string>;
+  /** An IP address. */
+  readonly source?: Field<string>;
+  readonly metric?: Field<number>;
+  readonly mtu?: Field<number>;
+  readonly table?: Field<"unspec" | "default" | "main" | "local" | number | `${number}`>;
+}
+
+/** A VLAN on another link. Since Talos v1.12. */
 export interface VLANConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "VLANConfig";
@@ -1397,51 +1859,146 @@ export interface VLANConfig extends Section {
   readonly vlanID?: Field<number>;
   readonly vlanMode?: Field<"802.1q" | "802.1ad">;
   readonly parent?: Field<string>;
+  /** Whether the link is up. */
   readonly up?: Field<boolean>;
+  /** The largest packet, in bytes. */
   readonly mtu?: Field<number>;
-  readonly addresses?: Field<List<BondAddressesSection>>;
-  readonly routes?: Field<List<BondRoutesSection>>;
+  /** The link's static addresses. */
+  readonly addresses?: Field<List<VLANAddressesSection>>;
+  /** The link's static routes. */
+  readonly routes?: Field<List<VLANRoutesSection>>;
   readonly multicast?: Field<boolean>;
 }
 
-/** Since Talos v1.13. */
+/** At `VLANConfig.addresses`. */
+export interface VLANAddressesSection extends Section {
+  /** An IP address with a prefix length. */
+  readonly address?: Field<string>;
+  readonly routePriority?: Field<number>;
+}
+
+/** At `VLANConfig.routes`. */
+export interface VLANRoutesSection extends Section {
+  /** An IP address with a prefix length. */
+  readonly destination?: Field<string>;
+  /** An IP address. */
+  readonly gateway?: Field<string>;
+  /** An IP address. */
+  readonly source?: Field<string>;
+  readonly metric?: Field<number>;
+  readonly mtu?: Field<number>;
+  readonly table?: Field<"unspec" | "default" | "main" | "local" | number | `${number}`>;
+}
+
+/** A VRF, which gives some links a routing table of their own. Since Talos v1.13. */
 export interface VRFConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "VRFConfig";
   readonly name: string;
+  /** The link's MAC address. */
   readonly hardwareAddr?: Field<string>;
+  /** The links that belong to this one, by name or alias. */
   readonly links?: Field<List<string>>;
   readonly table?: Field<"unspec" | "default" | "main" | "local" | number | `${number}`>;
+  /** Whether the link is up. */
   readonly up?: Field<boolean>;
+  /** The largest packet, in bytes. */
   readonly mtu?: Field<number>;
-  readonly addresses?: Field<List<BondAddressesSection>>;
-  readonly routes?: Field<List<BondRoutesSection>>;
+  /** The link's static addresses. */
+  readonly addresses?: Field<List<VRFAddressesSection>>;
+  /** The link's static routes. */
+  readonly routes?: Field<List<VRFRoutesSection>>;
   readonly multicast?: Field<boolean>;
 }
 
-/** Since Talos v1.14. */
+/** At `VRFConfig.addresses`. */
+export interface VRFAddressesSection extends Section {
+  /** An IP address with a prefix length. */
+  readonly address?: Field<string>;
+  readonly routePriority?: Field<number>;
+}
+
+/** At `VRFConfig.routes`. */
+export interface VRFRoutesSection extends Section {
+  /** An IP address with a prefix length. */
+  readonly destination?: Field<string>;
+  /** An IP address. */
+  readonly gateway?: Field<string>;
+  /** An IP address. */
+  readonly source?: Field<string>;
+  readonly metric?: Field<number>;
+  readonly mtu?: Field<number>;
+  readonly table?: Field<"unspec" | "default" | "main" | "local" | number | `${number}`>;
+}
+
+/** A pair of virtual Ethernet links. Since Talos v1.14. */
 export interface VethConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "VethConfig";
   readonly name: string;
   readonly peer?: VethPeerSection | null;
+  /** Whether the link is up. */
   readonly up?: Field<boolean>;
+  /** The largest packet, in bytes. */
   readonly mtu?: Field<number>;
-  readonly addresses?: Field<List<BondAddressesSection>>;
-  readonly routes?: Field<List<BondRoutesSection>>;
+  /** The link's static addresses. */
+  readonly addresses?: Field<List<VethAddressesSection>>;
+  /** The link's static routes. */
+  readonly routes?: Field<List<VethRoutesSection>>;
   readonly multicast?: Field<boolean>;
 }
 
+/** At `VethConfig.peer`. */
 export interface VethPeerSection extends Section {
   readonly name?: Field<string>;
   readonly up?: Field<boolean>;
   readonly mtu?: Field<number>;
-  readonly addresses?: Field<List<BondAddressesSection>>;
-  readonly routes?: Field<List<BondRoutesSection>>;
+  readonly addresses?: Field<List<VethPeerAddressesSection>>;
+  readonly routes?: Field<List<VethPeerRoutesSection>>;
   readonly multicast?: Field<boolean>;
 }
 
-/** Since Talos v1.12. */
+/** At `VethConfig.peer.addresses`. */
+export interface VethPeerAddressesSection extends Section {
+  /** An IP address with a prefix length. */
+  readonly address?: Field<string>;
+  readonly routePriority?: Field<number>;
+}
+
+/** At `VethConfig.peer.routes`. */
+export interface VethPeerRoutesSection extends Section {
+  /** An IP address with a prefix length. */
+  readonly destination?: Field<string>;
+  /** An IP address. */
+  readonly gateway?: Field<string>;
+  /** An IP address. */
+  readonly source?: Field<string>;
+  readonly metric?: Field<number>;
+  readonly mtu?: Field<number>;
+  readonly table?: Field<"unspec" | "default" | "main" | "local" | number | `${number}`>;
+}
+
+/** At `VethConfig.addresses`. */
+export interface VethAddressesSection extends Section {
+  /** An IP address with a prefix length. */
+  readonly address?: Field<string>;
+  readonly routePriority?: Field<number>;
+}
+
+/** At `VethConfig.routes`. */
+export interface VethRoutesSection extends Section {
+  /** An IP address with a prefix length. */
+  readonly destination?: Field<string>;
+  /** An IP address. */
+  readonly gateway?: Field<string>;
+  /** An IP address. */
+  readonly source?: Field<string>;
+  readonly metric?: Field<number>;
+  readonly mtu?: Field<number>;
+  readonly table?: Field<"unspec" | "default" | "main" | "local" | number | `${number}`>;
+}
+
+/** A WireGuard link and its peers. Since Talos v1.12. */
 export interface WireguardConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "WireguardConfig";
@@ -1450,15 +2007,20 @@ export interface WireguardConfig extends Section {
   readonly privateKey?: Field<string>;
   readonly listenPort?: Field<number | bigint>;
   readonly firewallMark?: Field<number | bigint>;
-  readonly peers?: Field<List<WireguardConfigPeersSection>>;
+  readonly peers?: Field<List<WireguardPeersSection>>;
+  /** Whether the link is up. */
   readonly up?: Field<boolean>;
+  /** The largest packet, in bytes. */
   readonly mtu?: Field<number>;
-  readonly addresses?: Field<List<BondAddressesSection>>;
-  readonly routes?: Field<List<BondRoutesSection>>;
+  /** The link's static addresses. */
+  readonly addresses?: Field<List<WireguardAddressesSection>>;
+  /** The link's static routes. */
+  readonly routes?: Field<List<WireguardRoutesSection>>;
   readonly multicast?: Field<boolean>;
 }
 
-export interface WireguardConfigPeersSection extends Section {
+/** At `WireguardConfig.peers`. */
+export interface WireguardPeersSection extends Section {
   readonly publicKey?: Field<string>;
   /** Secret. */
   readonly presharedKey?: Field<string>;
@@ -1469,7 +2031,27 @@ export interface WireguardConfigPeersSection extends Section {
   readonly allowedIPs?: Field<List<string>>;
 }
 
-/** Since Talos v1.14. */
+/** At `WireguardConfig.addresses`. */
+export interface WireguardAddressesSection extends Section {
+  /** An IP address with a prefix length. */
+  readonly address?: Field<string>;
+  readonly routePriority?: Field<number>;
+}
+
+/** At `WireguardConfig.routes`. */
+export interface WireguardRoutesSection extends Section {
+  /** An IP address with a prefix length. */
+  readonly destination?: Field<string>;
+  /** An IP address. */
+  readonly gateway?: Field<string>;
+  /** An IP address. */
+  readonly source?: Field<string>;
+  readonly metric?: Field<number>;
+  readonly mtu?: Field<number>;
+  readonly table?: Field<"unspec" | "default" | "main" | "local" | number | `${number}`>;
+}
+
+/** A BGP speaker and its neighbours. Since Talos v1.14. */
 export interface BGPInstanceConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "BGPInstanceConfig";
@@ -1491,11 +2073,13 @@ export interface BGPInstanceConfig extends Section {
   readonly neighbors?: Field<List<BGPInstanceNeighborsSection>>;
 }
 
+/** At `BGPInstanceConfig.importRoutes`. */
 export interface BGPInstanceImportRoutesSection extends Section {
   readonly bgpInstance?: Field<string>;
   readonly prefixes?: Field<List<string>>;
 }
 
+/** At `BGPInstanceConfig.neighbors`. */
 export interface BGPInstanceNeighborsSection extends Section {
   /** An IP address. */
   readonly address?: Field<string>;
@@ -1505,10 +2089,11 @@ export interface BGPInstanceNeighborsSection extends Section {
   readonly passive?: Field<boolean>;
   /** A duration, such as `1m30s`. */
   readonly holdTime?: Field<string>;
-  readonly bfd?: NeighborsBfdSection | null;
+  readonly bfd?: BGPInstanceNeighborsBfdSection | null;
 }
 
-export interface NeighborsBfdSection extends Section {
+/** At `BGPInstanceConfig.neighbors.bfd`. */
+export interface BGPInstanceNeighborsBfdSection extends Section {
   /** A duration, such as `1m30s`. */
   readonly transmitInterval?: Field<string>;
   /** A duration, such as `1m30s`. */
@@ -1516,7 +2101,7 @@ export interface NeighborsBfdSection extends Section {
   readonly detectMultiplier?: Field<number>;
 }
 
-/** Since Talos v1.13. */
+/** A route that drops its packets. `name` is the destination. Since Talos v1.13. */
 export interface BlackholeRouteConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "BlackholeRouteConfig";
@@ -1524,7 +2109,7 @@ export interface BlackholeRouteConfig extends Section {
   readonly metric?: Field<number>;
 }
 
-/** Since Talos v1.12. */
+/** A DHCPv4 client. `name` is its link. Since Talos v1.12. */
 export interface DHCPv4Config extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "DHCPv4Config";
@@ -1537,7 +2122,7 @@ export interface DHCPv4Config extends Section {
   readonly duidRaw?: Field<string>;
 }
 
-/** Since Talos v1.12. */
+/** A DHCPv6 client. `name` is its link. Since Talos v1.12. */
 export interface DHCPv6Config extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "DHCPv6Config";
@@ -1548,7 +2133,7 @@ export interface DHCPv6Config extends Section {
   readonly duidRaw?: Field<string>;
 }
 
-/** Since Talos v1.12. */
+/** A shared address that moves through Hetzner Cloud's API. `name` is the address. Since Talos v1.12. */
 export interface HCloudVIPConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "HCloudVIPConfig";
@@ -1558,7 +2143,7 @@ export interface HCloudVIPConfig extends Section {
   readonly apiToken?: Field<string>;
 }
 
-/** Since Talos v1.14. */
+/** An HTTP request that tells whether the network is ready. Since Talos v1.14. */
 export interface HTTPProbeConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "HTTPProbeConfig";
@@ -1572,15 +2157,17 @@ export interface HTTPProbeConfig extends Section {
   readonly timeout?: Field<string>;
 }
 
-/** Since Talos v1.12. */
+/** The machine's hostname. Since Talos v1.12. */
 export interface HostnameConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "HostnameConfig";
+  /** How a hostname is made up. It must be `off` beside `hostname`. */
   readonly auto?: Field<"off" | "talos-addr" | "stable">;
+  /** A static hostname. */
   readonly hostname?: Field<string>;
 }
 
-/** Since Talos v1.13. */
+/** The WireGuard mesh between the nodes. Since Talos v1.13. */
 export interface KubeSpanConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "KubeSpanConfig";
@@ -1588,23 +2175,25 @@ export interface KubeSpanConfig extends Section {
   readonly advertiseKubernetesNetworks?: Field<boolean>;
   readonly allowDownPeerBypass?: Field<boolean>;
   readonly harvestExtraEndpoints?: Field<boolean>;
+  /** The largest packet, in bytes. */
   readonly mtu?: Field<number>;
   readonly filters?: KubeSpanFiltersSection | null;
 }
 
+/** At `KubeSpanConfig.filters`. */
 export interface KubeSpanFiltersSection extends Section {
   readonly endpoints?: Field<List<string>>;
   readonly excludeAdvertisedNetworks?: Field<List<string>>;
 }
 
-/** Since Talos v1.8. */
+/** More endpoints that this machine announces to its KubeSpan peers. Since Talos v1.8. */
 export interface KubeSpanEndpointsConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "KubeSpanEndpointsConfig";
   readonly extraAnnouncedEndpoints?: Field<List<string>>;
 }
 
-/** Since Talos v1.12. */
+/** An address that the control planes share. `name` is the address. Since Talos v1.12. */
 export interface Layer2VIPConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "Layer2VIPConfig";
@@ -1612,14 +2201,14 @@ export interface Layer2VIPConfig extends Section {
   readonly link?: Field<string>;
 }
 
-/** Since Talos v1.6. */
+/** What the firewall does with traffic that no rule matches. Since Talos v1.6. */
 export interface NetworkDefaultActionConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "NetworkDefaultActionConfig";
   readonly ingress?: Field<"accept" | "block">;
 }
 
-/** Since Talos v1.6. */
+/** A rule of the firewall: which subnets may reach some ports. Since Talos v1.6. */
 export interface NetworkRuleConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "NetworkRuleConfig";
@@ -1629,12 +2218,14 @@ export interface NetworkRuleConfig extends Section {
   readonly ingress?: Field<List<NetworkRuleIngressSection>>;
 }
 
+/** At `NetworkRuleConfig.portSelector`. */
 export interface NetworkRulePortSelectorSection extends Section {
   /** A patch replaces it whole. */
   readonly ports?: Field<List<number | string>>;
   readonly protocol?: Field<"tcp" | "udp" | "icmp" | "icmpv6">;
 }
 
+/** At `NetworkRuleConfig.ingress`. */
 export interface NetworkRuleIngressSection extends Section {
   /** An IP address with a prefix length. */
   readonly subnet?: Field<string>;
@@ -1642,7 +2233,7 @@ export interface NetworkRuleIngressSection extends Section {
   readonly except?: Field<string>;
 }
 
-/** Since Talos v1.12. */
+/** Name servers and search domains. Since Talos v1.12. */
 export interface ResolverConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "ResolverConfig";
@@ -1652,6 +2243,7 @@ export interface ResolverConfig extends Section {
   readonly hostDNS?: ResolverHostDNSSection | null;
 }
 
+/** At `ResolverConfig.nameservers`. */
 export interface ResolverNameserversSection extends Section {
   /** An IP address. */
   readonly address?: Field<string>;
@@ -1661,18 +2253,20 @@ export interface ResolverNameserversSection extends Section {
   readonly tlsServerName?: Field<string>;
 }
 
+/** At `ResolverConfig.searchDomains`. */
 export interface ResolverSearchDomainsSection extends Section {
   readonly domains?: Field<List<string>>;
   readonly disableDefault?: Field<boolean>;
 }
 
+/** At `ResolverConfig.hostDNS`. */
 export interface ResolverHostDNSSection extends Section {
   readonly enabled?: Field<boolean>;
   readonly forwardKubeDNSToHost?: Field<boolean>;
   readonly resolveMemberNames?: Field<boolean>;
 }
 
-/** Since Talos v1.13. */
+/** A rule of policy routing. Since Talos v1.13. */
 export interface RoutingRuleConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "RoutingRuleConfig";
@@ -1689,7 +2283,7 @@ export interface RoutingRuleConfig extends Section {
   readonly fwMask?: Field<number>;
 }
 
-/** Since Talos v1.12. */
+/** A line for /etc/hosts. `name` is the address. Since Talos v1.12. */
 export interface StaticHostConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "StaticHostConfig";
@@ -1697,7 +2291,7 @@ export interface StaticHostConfig extends Section {
   readonly hostnames?: Field<List<string>>;
 }
 
-/** Since Talos v1.13. */
+/** A TCP connection that tells whether the network is ready. Since Talos v1.13. */
 export interface TCPProbeConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "TCPProbeConfig";
@@ -1710,7 +2304,7 @@ export interface TCPProbeConfig extends Section {
   readonly timeout?: Field<string>;
 }
 
-/** Since Talos v1.12. */
+/** Time servers. Since Talos v1.12. */
 export interface TimeSyncConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "TimeSyncConfig";
@@ -1721,24 +2315,26 @@ export interface TimeSyncConfig extends Section {
   readonly ptp?: TimeSyncPtpSection | null;
 }
 
+/** At `TimeSyncConfig.ntp`. */
 export interface TimeSyncNtpSection extends Section {
   readonly servers?: Field<List<string>>;
   /** Since Talos v1.14. */
   readonly useNTS?: Field<boolean>;
 }
 
+/** At `TimeSyncConfig.ptp`. */
 export interface TimeSyncPtpSection extends Section {
   readonly devices?: Field<List<string>>;
 }
 
-/** Since Talos v1.13. */
+/** Environment variables of Talos's services. Since Talos v1.13. */
 export interface EnvironmentConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "EnvironmentConfig";
   readonly variables?: Field<Dictionary<Text>>;
 }
 
-/** Since Talos v1.14. */
+/** A file under /etc. Since Talos v1.14. */
 export interface EtcFileConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "EtcFileConfig";
@@ -1748,14 +2344,14 @@ export interface EtcFileConfig extends Section {
   readonly contents?: Field<string>;
 }
 
-/** Since Talos v1.5. */
+/** Where Talos's events are sent. Since Talos v1.5. */
 export interface EventSinkConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "EventSinkConfig";
   readonly endpoint?: Field<string>;
 }
 
-/** Since Talos v1.14. */
+/** A kernel module to load. Since Talos v1.14. */
 export interface KernelModuleConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "KernelModuleConfig";
@@ -1763,7 +2359,7 @@ export interface KernelModuleConfig extends Section {
   readonly parameters?: Field<List<string>>;
 }
 
-/** Since Talos v1.5. */
+/** Where the kernel's log is sent. Since Talos v1.5. */
 export interface KmsgLogConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "KmsgLogConfig";
@@ -1772,7 +2368,7 @@ export interface KmsgLogConfig extends Section {
   readonly url?: Field<string>;
 }
 
-/** Since Talos v1.12. */
+/** When Talos kills processes for lack of memory, and which. Since Talos v1.12. */
 export interface OOMConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "OOMConfig";
@@ -1786,7 +2382,7 @@ export interface OOMConfig extends Section {
   readonly sampleInterval?: Field<string>;
 }
 
-/** Since Talos v1.10. */
+/** Binds a PCI device to another driver. `name` is its PCI address. Since Talos v1.10. */
 export interface PCIDriverRebindConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "PCIDriverRebindConfig";
@@ -1794,14 +2390,14 @@ export interface PCIDriverRebindConfig extends Section {
   readonly targetDriver?: Field<string>;
 }
 
-/** Since Talos v1.14. */
+/** How workloads are isolated from the host. Since Talos v1.14. */
 export interface SecurityProfileConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "SecurityProfileConfig";
   readonly workloadIsolation?: Field<boolean>;
 }
 
-/** Since Talos v1.5. */
+/** The machine's tunnel to Omni or another SideroLink server. Since Talos v1.5. */
 export interface SideroLinkConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "SideroLinkConfig";
@@ -1811,21 +2407,21 @@ export interface SideroLinkConfig extends Section {
   readonly uniqueToken?: Field<string>;
 }
 
-/** Since Talos v1.14. */
+/** Kernel parameters under /proc/sys. Since Talos v1.14. */
 export interface SysctlConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "SysctlConfig";
   readonly params?: Field<Dictionary<Text>>;
 }
 
-/** Since Talos v1.14. */
+/** Kernel parameters under /sys. Since Talos v1.14. */
 export interface SysfsConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "SysfsConfig";
   readonly params?: Field<Dictionary<Text>>;
 }
 
-/** Since Talos v1.8. */
+/** More certificate authorities for the machine to trust. Since Talos v1.8. */
 export interface TrustedRootsConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "TrustedRootsConfig";
@@ -1833,14 +2429,14 @@ export interface TrustedRootsConfig extends Section {
   readonly certificates?: Field<string>;
 }
 
-/** Since Talos v1.14. */
+/** More udev rules. Since Talos v1.14. */
 export interface UdevRulesConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "UdevRulesConfig";
   readonly rules?: Field<List<string>>;
 }
 
-/** Since Talos v1.14. */
+/** Where Talos is installed, and from which image. Since Talos v1.14. */
 export interface UnattendedInstallConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "UnattendedInstallConfig";
@@ -1849,21 +2445,24 @@ export interface UnattendedInstallConfig extends Section {
   readonly provisioning?: UnattendedInstallProvisioningSection | null;
 }
 
+/** At `UnattendedInstallConfig.installer`. */
 export interface UnattendedInstallInstallerSection extends Section {
   readonly image?: Field<string>;
 }
 
+/** At `UnattendedInstallConfig.provisioning`. */
 export interface UnattendedInstallProvisioningSection extends Section {
-  readonly diskSelector?: ProvisioningDiskSelectorSection | null;
+  readonly diskSelector?: UnattendedInstallProvisioningDiskSelectorSection | null;
   readonly wipe?: Field<boolean>;
 }
 
-export interface ProvisioningDiskSelectorSection extends Section {
+/** At `UnattendedInstallConfig.provisioning.diskSelector`. */
+export interface UnattendedInstallProvisioningDiskSelectorSection extends Section {
   /** A CEL expression. A patch of this document that leaves it out erases it. */
   readonly match?: Field<string>;
 }
 
-/** Since Talos v1.7. */
+/** The hardware watchdog. Since Talos v1.7. */
 export interface WatchdogTimerConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "WatchdogTimerConfig";
@@ -1872,7 +2471,7 @@ export interface WatchdogTimerConfig extends Section {
   readonly timeout?: Field<string>;
 }
 
-/** Since Talos v1.11. */
+/** Mounts a volume that is already on a disk. Since Talos v1.11. */
 export interface ExistingVolumeConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "ExistingVolumeConfig";
@@ -1882,18 +2481,21 @@ export interface ExistingVolumeConfig extends Section {
   /** Since Talos v1.14. */
   readonly trim?: ExistingVolumeTrimSection | null;
   /** Since Talos v1.14. */
-  readonly scrub?: ExistingVolumeTrimSection | null;
+  readonly scrub?: ExistingVolumeScrubSection | null;
 }
 
+/** At `ExistingVolumeConfig.discovery`. */
 export interface ExistingVolumeDiscoverySection extends Section {
-  readonly volumeSelector?: DiscoveryVolumeSelectorSection | null;
+  readonly volumeSelector?: ExistingVolumeDiscoveryVolumeSelectorSection | null;
 }
 
-export interface DiscoveryVolumeSelectorSection extends Section {
+/** At `ExistingVolumeConfig.discovery.volumeSelector`. */
+export interface ExistingVolumeDiscoveryVolumeSelectorSection extends Section {
   /** A CEL expression. A patch of this document that leaves it out erases it. */
   readonly match?: Field<string>;
 }
 
+/** At `ExistingVolumeConfig.mount`. */
 export interface ExistingVolumeMountSection extends Section {
   readonly readOnly?: Field<boolean>;
   /** Since Talos v1.13. */
@@ -1902,13 +2504,21 @@ export interface ExistingVolumeMountSection extends Section {
   readonly secure?: Field<boolean>;
 }
 
+/** At `ExistingVolumeConfig.trim`. */
 export interface ExistingVolumeTrimSection extends Section {
   readonly enabled?: Field<boolean>;
   /** A duration, such as `1m30s`. */
   readonly interval?: Field<string>;
 }
 
-/** Since Talos v1.13. */
+/** At `ExistingVolumeConfig.scrub`. */
+export interface ExistingVolumeScrubSection extends Section {
+  readonly enabled?: Field<boolean>;
+  /** A duration, such as `1m30s`. */
+  readonly interval?: Field<string>;
+}
+
+/** Mounts a volume from outside the machine, such as a virtiofs share. Since Talos v1.13. */
 export interface ExternalVolumeConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "ExternalVolumeConfig";
@@ -1917,18 +2527,20 @@ export interface ExternalVolumeConfig extends Section {
   readonly mount?: ExternalVolumeMountSection | null;
 }
 
+/** At `ExternalVolumeConfig.mount`. */
 export interface ExternalVolumeMountSection extends Section {
   readonly readOnly?: Field<boolean>;
   readonly disableAccessTime?: Field<boolean>;
   readonly secure?: Field<boolean>;
-  readonly virtiofs?: MountVirtiofsSection | null;
+  readonly virtiofs?: ExternalVolumeMountVirtiofsSection | null;
 }
 
-export interface MountVirtiofsSection extends Section {
+/** At `ExternalVolumeConfig.mount.virtiofs`. */
+export interface ExternalVolumeMountVirtiofsSection extends Section {
   readonly tag?: Field<string>;
 }
 
-/** Since Talos v1.14. */
+/** How often file systems are scrubbed. Since Talos v1.14. */
 export interface FilesystemScrubConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "FilesystemScrubConfig";
@@ -1936,7 +2548,7 @@ export interface FilesystemScrubConfig extends Section {
   readonly interval?: Field<string>;
 }
 
-/** Since Talos v1.14. */
+/** How often file systems are trimmed. Since Talos v1.14. */
 export interface FilesystemTrimConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "FilesystemTrimConfig";
@@ -1944,7 +2556,7 @@ export interface FilesystemTrimConfig extends Section {
   readonly interval?: Field<string>;
 }
 
-/** Since Talos v1.14. */
+/** An LVM logical volume. Since Talos v1.14. */
 export interface LVMLogicalVolumeConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "LVMLogicalVolumeConfig";
@@ -1955,6 +2567,7 @@ export interface LVMLogicalVolumeConfig extends Section {
   readonly provisioning?: LVMLogicalVolumeProvisioningSection | null;
 }
 
+/** At `LVMLogicalVolumeConfig.provisioning`. */
 export interface LVMLogicalVolumeProvisioningSection extends Section {
   readonly volumeGroup?: Field<string>;
   /** A size, such as `10GiB`. A patch of this document that leaves it out erases it. */
@@ -1963,7 +2576,7 @@ export interface LVMLogicalVolumeProvisioningSection extends Section {
   readonly maxSize?: Field<number | string>;
 }
 
-/** Since Talos v1.14. */
+/** An LVM volume group. Since Talos v1.14. */
 export interface LVMVolumeGroupConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "LVMVolumeGroupConfig";
@@ -1971,11 +2584,18 @@ export interface LVMVolumeGroupConfig extends Section {
   readonly provisioning?: LVMVolumeGroupProvisioningSection | null;
 }
 
+/** At `LVMVolumeGroupConfig.provisioning`. */
 export interface LVMVolumeGroupProvisioningSection extends Section {
-  readonly volumeSelector?: DiscoveryVolumeSelectorSection | null;
+  readonly volumeSelector?: LVMVolumeGroupProvisioningVolumeSelectorSection | null;
 }
 
-/** Since Talos v1.14. */
+/** At `LVMVolumeGroupConfig.provisioning.volumeSelector`. */
+export interface LVMVolumeGroupProvisioningVolumeSelectorSection extends Section {
+  /** A CEL expression. A patch of this document that leaves it out erases it. */
+  readonly match?: Field<string>;
+}
+
+/** A software RAID array. Since Talos v1.14. */
 export interface RAIDArrayConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "RAIDArrayConfig";
@@ -1985,21 +2605,30 @@ export interface RAIDArrayConfig extends Section {
   readonly provisioning?: RAIDArrayProvisioningSection | null;
 }
 
+/** At `RAIDArrayConfig.provisioning`. */
 export interface RAIDArrayProvisioningSection extends Section {
-  readonly volumeSelector?: DiscoveryVolumeSelectorSection | null;
+  readonly volumeSelector?: RAIDArrayProvisioningVolumeSelectorSection | null;
 }
 
-/** Since Talos v1.11. */
+/** At `RAIDArrayConfig.provisioning.volumeSelector`. */
+export interface RAIDArrayProvisioningVolumeSelectorSection extends Section {
+  /** A CEL expression. A patch of this document that leaves it out erases it. */
+  readonly match?: Field<string>;
+}
+
+/** A partition without a file system. Since Talos v1.11. */
 export interface RawVolumeConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "RawVolumeConfig";
   readonly name: string;
   readonly provisioning?: RawVolumeProvisioningSection | null;
+  /** Encrypts the volume. */
   readonly encryption?: RawVolumeEncryptionSection | null;
 }
 
+/** At `RawVolumeConfig.provisioning`. */
 export interface RawVolumeProvisioningSection extends Section {
-  readonly diskSelector?: DiscoveryVolumeSelectorSection | null;
+  readonly diskSelector?: RawVolumeProvisioningDiskSelectorSection | null;
   readonly grow?: Field<boolean>;
   /** A size, such as `10GiB`. A patch of this document that leaves it out erases it. */
   readonly minSize?: Field<number | string>;
@@ -2007,9 +2636,16 @@ export interface RawVolumeProvisioningSection extends Section {
   readonly maxSize?: Field<number | string>;
 }
 
+/** At `RawVolumeConfig.provisioning.diskSelector`. */
+export interface RawVolumeProvisioningDiskSelectorSection extends Section {
+  /** A CEL expression. A patch of this document that leaves it out erases it. */
+  readonly match?: Field<string>;
+}
+
+/** At `RawVolumeConfig.encryption`. */
 export interface RawVolumeEncryptionSection extends Section {
   readonly provider?: Field<"none" | "luks2">;
-  readonly keys?: Field<List<EncryptionKeysSection>>;
+  readonly keys?: Field<List<RawVolumeEncryptionKeysSection>>;
   readonly cipher?: Field<string>;
   readonly keySize?: Field<number | bigint>;
   readonly blockSize?: Field<number | bigint>;
@@ -2018,110 +2654,342 @@ export interface RawVolumeEncryptionSection extends Section {
   readonly allowDiscards?: Field<boolean>;
 }
 
-export interface EncryptionKeysSection extends Section {
+/** At `RawVolumeConfig.encryption.keys`. */
+export interface RawVolumeEncryptionKeysSection extends Section {
   readonly slot?: Field<number | bigint>;
-  readonly static?: EncryptionKeysStaticSection | null;
+  readonly static?: RawVolumeEncryptionKeysStaticSection | null;
   readonly nodeID?: Section | null;
-  readonly kms?: EncryptionKeysKmsSection | null;
-  readonly tpm?: EncryptionKeysTpmSection | null;
+  readonly kms?: RawVolumeEncryptionKeysKmsSection | null;
+  readonly tpm?: RawVolumeEncryptionKeysTpmSection | null;
   /** Since Talos v1.11. */
   readonly lockToState?: Field<boolean>;
 }
 
-export interface EncryptionKeysStaticSection extends Section {
+/** At `RawVolumeConfig.encryption.keys.static`. */
+export interface RawVolumeEncryptionKeysStaticSection extends Section {
   /** Secret. */
   readonly passphrase?: Field<string>;
 }
 
-export interface EncryptionKeysKmsSection extends Section {
+/** At `RawVolumeConfig.encryption.keys.kms`. */
+export interface RawVolumeEncryptionKeysKmsSection extends Section {
   readonly endpoint?: Field<string>;
 }
 
-export interface EncryptionKeysTpmSection extends Section {
+/** At `RawVolumeConfig.encryption.keys.tpm`. */
+export interface RawVolumeEncryptionKeysTpmSection extends Section {
   /** Since Talos v1.12. */
-  readonly options?: TpmOptionsSection | null;
+  readonly options?: RawVolumeEncryptionKeysTpmOptionsSection | null;
   readonly checkSecurebootStatusOnEnroll?: Field<boolean>;
 }
 
-export interface TpmOptionsSection extends Section {
+/** At `RawVolumeConfig.encryption.keys.tpm.options`. */
+export interface RawVolumeEncryptionKeysTpmOptionsSection extends Section {
   readonly pcrs?: Field<List<number | bigint>>;
 }
 
-/** Since Talos v1.11. */
+/** A swap partition. Since Talos v1.11. */
 export interface SwapVolumeConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "SwapVolumeConfig";
   readonly name: string;
-  readonly provisioning?: RawVolumeProvisioningSection | null;
-  readonly encryption?: RawVolumeEncryptionSection | null;
+  readonly provisioning?: SwapVolumeProvisioningSection | null;
+  /** Encrypts the volume. */
+  readonly encryption?: SwapVolumeEncryptionSection | null;
 }
 
-/** Since Talos v1.10. */
+/** At `SwapVolumeConfig.provisioning`. */
+export interface SwapVolumeProvisioningSection extends Section {
+  readonly diskSelector?: SwapVolumeProvisioningDiskSelectorSection | null;
+  readonly grow?: Field<boolean>;
+  /** A size, such as `10GiB`. A patch of this document that leaves it out erases it. */
+  readonly minSize?: Field<number | string>;
+  /** A size or a percentage, such as `10GiB` or `50%`. */
+  readonly maxSize?: Field<number | string>;
+}
+
+/** At `SwapVolumeConfig.provisioning.diskSelector`. */
+export interface SwapVolumeProvisioningDiskSelectorSection extends Section {
+  /** A CEL expression. A patch of this document that leaves it out erases it. */
+  readonly match?: Field<string>;
+}
+
+/** At `SwapVolumeConfig.encryption`. */
+export interface SwapVolumeEncryptionSection extends Section {
+  readonly provider?: Field<"none" | "luks2">;
+  readonly keys?: Field<List<SwapVolumeEncryptionKeysSection>>;
+  readonly cipher?: Field<string>;
+  readonly keySize?: Field<number | bigint>;
+  readonly blockSize?: Field<number | bigint>;
+  readonly options?: Field<List<string>>;
+  /** Since Talos v1.14. */
+  readonly allowDiscards?: Field<boolean>;
+}
+
+/** At `SwapVolumeConfig.encryption.keys`. */
+export interface SwapVolumeEncryptionKeysSection extends Section {
+  readonly slot?: Field<number | bigint>;
+  readonly static?: SwapVolumeEncryptionKeysStaticSection | null;
+  readonly nodeID?: Section | null;
+  readonly kms?: SwapVolumeEncryptionKeysKmsSection | null;
+  readonly tpm?: SwapVolumeEncryptionKeysTpmSection | null;
+  /** Since Talos v1.11. */
+  readonly lockToState?: Field<boolean>;
+}
+
+/** At `SwapVolumeConfig.encryption.keys.static`. */
+export interface SwapVolumeEncryptionKeysStaticSection extends Section {
+  /** Secret. */
+  readonly passphrase?: Field<string>;
+}
+
+/** At `SwapVolumeConfig.encryption.keys.kms`. */
+export interface SwapVolumeEncryptionKeysKmsSection extends Section {
+  readonly endpoint?: Field<string>;
+}
+
+/** At `SwapVolumeConfig.encryption.keys.tpm`. */
+export interface SwapVolumeEncryptionKeysTpmSection extends Section {
+  /** Since Talos v1.12. */
+  readonly options?: SwapVolumeEncryptionKeysTpmOptionsSection | null;
+  readonly checkSecurebootStatusOnEnroll?: Field<boolean>;
+}
+
+/** At `SwapVolumeConfig.encryption.keys.tpm.options`. */
+export interface SwapVolumeEncryptionKeysTpmOptionsSection extends Section {
+  readonly pcrs?: Field<List<number | bigint>>;
+}
+
+/** A volume of your own, mounted at /var/mnt/NAME. Since Talos v1.10. */
 export interface UserVolumeConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "UserVolumeConfig";
   readonly name: string;
   /** Since Talos v1.12. */
   readonly volumeType?: Field<"partition" | "disk" | "tmpfs" | "directory" | "symlink" | "overlay" | "external">;
-  readonly provisioning?: RawVolumeProvisioningSection | null;
+  readonly provisioning?: UserVolumeProvisioningSection | null;
   readonly filesystem?: UserVolumeFilesystemSection | null;
-  readonly encryption?: RawVolumeEncryptionSection | null;
+  /** Encrypts the volume. */
+  readonly encryption?: UserVolumeEncryptionSection | null;
   /** Since Talos v1.13. */
   readonly mount?: UserVolumeMountSection | null;
   /** Since Talos v1.14. */
-  readonly trim?: ExistingVolumeTrimSection | null;
+  readonly trim?: UserVolumeTrimSection | null;
   /** Since Talos v1.14. */
-  readonly scrub?: ExistingVolumeTrimSection | null;
+  readonly scrub?: UserVolumeScrubSection | null;
 }
 
+/** At `UserVolumeConfig.provisioning`. */
+export interface UserVolumeProvisioningSection extends Section {
+  readonly diskSelector?: UserVolumeProvisioningDiskSelectorSection | null;
+  readonly grow?: Field<boolean>;
+  /** A size, such as `10GiB`. A patch of this document that leaves it out erases it. */
+  readonly minSize?: Field<number | string>;
+  /** A size or a percentage, such as `10GiB` or `50%`. */
+  readonly maxSize?: Field<number | string>;
+}
+
+/** At `UserVolumeConfig.provisioning.diskSelector`. */
+export interface UserVolumeProvisioningDiskSelectorSection extends Section {
+  /** A CEL expression. A patch of this document that leaves it out erases it. */
+  readonly match?: Field<string>;
+}
+
+/** At `UserVolumeConfig.filesystem`. */
 export interface UserVolumeFilesystemSection extends Section {
   readonly type?: Field<"none" | "xfs" | "vfat" | "ext4" | "iso9660" | "swap" | "virtiofs" | "btrfs">;
   /** Since Talos v1.11. */
   readonly projectQuotaSupport?: Field<boolean>;
   /** Since Talos v1.14. */
-  readonly xfs?: FilesystemXfsSection | null;
+  readonly xfs?: UserVolumeFilesystemXfsSection | null;
 }
 
-export interface FilesystemXfsSection extends Section {
+/** At `UserVolumeConfig.filesystem.xfs`. */
+export interface UserVolumeFilesystemXfsSection extends Section {
   /** A size, such as `10GiB`. A patch of this document that leaves it out erases it. */
   readonly minAllocationGroupSize?: Field<number | string>;
 }
 
+/** At `UserVolumeConfig.encryption`. */
+export interface UserVolumeEncryptionSection extends Section {
+  readonly provider?: Field<"none" | "luks2">;
+  readonly keys?: Field<List<UserVolumeEncryptionKeysSection>>;
+  readonly cipher?: Field<string>;
+  readonly keySize?: Field<number | bigint>;
+  readonly blockSize?: Field<number | bigint>;
+  readonly options?: Field<List<string>>;
+  /** Since Talos v1.14. */
+  readonly allowDiscards?: Field<boolean>;
+}
+
+/** At `UserVolumeConfig.encryption.keys`. */
+export interface UserVolumeEncryptionKeysSection extends Section {
+  readonly slot?: Field<number | bigint>;
+  readonly static?: UserVolumeEncryptionKeysStaticSection | null;
+  readonly nodeID?: Section | null;
+  readonly kms?: UserVolumeEncryptionKeysKmsSection | null;
+  readonly tpm?: UserVolumeEncryptionKeysTpmSection | null;
+  /** Since Talos v1.11. */
+  readonly lockToState?: Field<boolean>;
+}
+
+/** At `UserVolumeConfig.encryption.keys.static`. */
+export interface UserVolumeEncryptionKeysStaticSection extends Section {
+  /** Secret. */
+  readonly passphrase?: Field<string>;
+}
+
+/** At `UserVolumeConfig.encryption.keys.kms`. */
+export interface UserVolumeEncryptionKeysKmsSection extends Section {
+  readonly endpoint?: Field<string>;
+}
+
+/** At `UserVolumeConfig.encryption.keys.tpm`. */
+export interface UserVolumeEncryptionKeysTpmSection extends Section {
+  /** Since Talos v1.12. */
+  readonly options?: UserVolumeEncryptionKeysTpmOptionsSection | null;
+  readonly checkSecurebootStatusOnEnroll?: Field<boolean>;
+}
+
+/** At `UserVolumeConfig.encryption.keys.tpm.options`. */
+export interface UserVolumeEncryptionKeysTpmOptionsSection extends Section {
+  readonly pcrs?: Field<List<number | bigint>>;
+}
+
+/** At `UserVolumeConfig.mount`. */
 export interface UserVolumeMountSection extends Section {
   readonly disableAccessTime?: Field<boolean>;
   readonly secure?: Field<boolean>;
 }
 
-/** Since Talos v1.8. */
+/** At `UserVolumeConfig.trim`. */
+export interface UserVolumeTrimSection extends Section {
+  readonly enabled?: Field<boolean>;
+  /** A duration, such as `1m30s`. */
+  readonly interval?: Field<string>;
+}
+
+/** At `UserVolumeConfig.scrub`. */
+export interface UserVolumeScrubSection extends Section {
+  readonly enabled?: Field<boolean>;
+  /** A duration, such as `1m30s`. */
+  readonly interval?: Field<string>;
+}
+
+/** The size, place and encryption of a system volume, such as EPHEMERAL. Since Talos v1.8. */
 export interface VolumeConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "VolumeConfig";
   readonly name: string;
-  readonly provisioning?: RawVolumeProvisioningSection | null;
+  readonly provisioning?: VolumeProvisioningSection | null;
   /** Since Talos v1.14. */
   readonly filesystem?: VolumeFilesystemSection | null;
-  /** Since Talos v1.11. */
-  readonly encryption?: RawVolumeEncryptionSection | null;
+  /** Encrypts the volume. Since Talos v1.11. */
+  readonly encryption?: VolumeEncryptionSection | null;
   /** Since Talos v1.13. */
   readonly mount?: VolumeMountSection | null;
   /** Since Talos v1.14. */
-  readonly trim?: ExistingVolumeTrimSection | null;
+  readonly trim?: VolumeTrimSection | null;
   /** Since Talos v1.14. */
-  readonly scrub?: ExistingVolumeTrimSection | null;
+  readonly scrub?: VolumeScrubSection | null;
 }
 
+/** At `VolumeConfig.provisioning`. */
+export interface VolumeProvisioningSection extends Section {
+  readonly diskSelector?: VolumeProvisioningDiskSelectorSection | null;
+  readonly grow?: Field<boolean>;
+  /** A size, such as `10GiB`. A patch of this document that leaves it out erases it. */
+  readonly minSize?: Field<number | string>;
+  /** A size or a percentage, such as `10GiB` or `50%`. */
+  readonly maxSize?: Field<number | string>;
+}
+
+/** At `VolumeConfig.provisioning.diskSelector`. */
+export interface VolumeProvisioningDiskSelectorSection extends Section {
+  /** A CEL expression. A patch of this document that leaves it out erases it. */
+  readonly match?: Field<string>;
+}
+
+/** At `VolumeConfig.filesystem`. */
 export interface VolumeFilesystemSection extends Section {
   /** Since Talos v1.14. */
-  readonly xfs?: FilesystemXfsSection | null;
+  readonly xfs?: VolumeFilesystemXfsSection | null;
 }
 
+/** At `VolumeConfig.filesystem.xfs`. */
+export interface VolumeFilesystemXfsSection extends Section {
+  /** A size, such as `10GiB`. A patch of this document that leaves it out erases it. */
+  readonly minAllocationGroupSize?: Field<number | string>;
+}
+
+/** At `VolumeConfig.encryption`. */
+export interface VolumeEncryptionSection extends Section {
+  readonly provider?: Field<"none" | "luks2">;
+  readonly keys?: Field<List<VolumeEncryptionKeysSection>>;
+  readonly cipher?: Field<string>;
+  readonly keySize?: Field<number | bigint>;
+  readonly blockSize?: Field<number | bigint>;
+  readonly options?: Field<List<string>>;
+  /** Since Talos v1.14. */
+  readonly allowDiscards?: Field<boolean>;
+}
+
+/** At `VolumeConfig.encryption.keys`. */
+export interface VolumeEncryptionKeysSection extends Section {
+  readonly slot?: Field<number | bigint>;
+  readonly static?: VolumeEncryptionKeysStaticSection | null;
+  readonly nodeID?: Section | null;
+  readonly kms?: VolumeEncryptionKeysKmsSection | null;
+  readonly tpm?: VolumeEncryptionKeysTpmSection | null;
+  /** Since Talos v1.11. */
+  readonly lockToState?: Field<boolean>;
+}
+
+/** At `VolumeConfig.encryption.keys.static`. */
+export interface VolumeEncryptionKeysStaticSection extends Section {
+  /** Secret. */
+  readonly passphrase?: Field<string>;
+}
+
+/** At `VolumeConfig.encryption.keys.kms`. */
+export interface VolumeEncryptionKeysKmsSection extends Section {
+  readonly endpoint?: Field<string>;
+}
+
+/** At `VolumeConfig.encryption.keys.tpm`. */
+export interface VolumeEncryptionKeysTpmSection extends Section {
+  /** Since Talos v1.12. */
+  readonly options?: VolumeEncryptionKeysTpmOptionsSection | null;
+  readonly checkSecurebootStatusOnEnroll?: Field<boolean>;
+}
+
+/** At `VolumeConfig.encryption.keys.tpm.options`. */
+export interface VolumeEncryptionKeysTpmOptionsSection extends Section {
+  readonly pcrs?: Field<List<number | bigint>>;
+}
+
+/** At `VolumeConfig.mount`. */
 export interface VolumeMountSection extends Section {
   readonly secure?: Field<boolean>;
   /** Since Talos v1.14. */
   readonly disableAccessTime?: Field<boolean>;
 }
 
-/** Since Talos v1.11. */
+/** At `VolumeConfig.trim`. */
+export interface VolumeTrimSection extends Section {
+  readonly enabled?: Field<boolean>;
+  /** A duration, such as `1m30s`. */
+  readonly interval?: Field<string>;
+}
+
+/** At `VolumeConfig.scrub`. */
+export interface VolumeScrubSection extends Section {
+  readonly enabled?: Field<boolean>;
+  /** A duration, such as `1m30s`. */
+  readonly interval?: Field<string>;
+}
+
+/** A compressed cache in front of swap. Since Talos v1.11. */
 export interface ZswapConfig extends Section {
   readonly apiVersion: "v1alpha1";
   readonly kind: "ZswapConfig";

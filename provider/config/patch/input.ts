@@ -32,9 +32,21 @@ export interface NamedPatch<Content = PatchContent> {
 /** Anything that `applyPatches` reads. It checks the content when it runs. */
 export type Patch = PatchContent | NamedPatch;
 
+/**
+ * No real patch has this type. In a variable without a type, TypeScript widens a document's `kind` to `string`, and its
+ * error then quotes this advice in place of the fields of some other kind.
+ */
+interface DocumentWithoutType {
+  readonly apiVersion: string;
+  readonly kind: "a literal: give the variable a type such as PatchInput[], or add `as const`";
+}
+
+/** A file's bytes. These two keys let TypeScript pick the one type that a faulty document was meant to be. */
+type Bytes = Uint8Array & { readonly apiVersion?: undefined; readonly kind?: undefined };
+
 /** What a user may give as a patch's content, with objects typed by their `kind`. */
 export type ConfigPatchContent =
-  ConfigDocument | readonly ConfigDocument[] | readonly Operation[] | string | Uint8Array;
+  ConfigDocument | DocumentWithoutType | readonly ConfigDocument[] | readonly Operation[] | string | Bytes;
 
 /** A patch as a user writes it. */
 export type ConfigPatch = ConfigPatchContent | NamedPatch<ConfigPatchContent | NamedPatch<ConfigPatchContent>>;

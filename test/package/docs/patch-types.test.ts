@@ -44,6 +44,7 @@ const UNSOUND = [
   [document("HostnameConfg", ""), "HostnameConfg"],
   [document("LinkConfig", 'name: "eth0", addresses: [{ adress: text }]'), "adress"],
   [document("LinkConfig", 'name: "eth0", mtu: flag'), "boolean"],
+  [document("LinkConfig", "mtu: count"), "Property 'name' is missing"],
   ["{ machine: { certSans: texts } }", "certSans"],
   ["{ machine: { install: { dsk: text } } }", "dsk"],
 ];
@@ -53,10 +54,22 @@ const LAYERS = {
   unsound: cluster("nodes: {}, worker: { machine: { install: { dsk: text } } }"),
 };
 
+const inVariable = (type, patch) => `const patches${type} = [${patch}]; ${PLACES.MachineConfiguration("...patches")}`;
+const LINK = document("LinkConfig", 'name: "eth0", mtu: 9000');
+const VARIABLES = {
+  v1alpha1: inVariable("", "{ machine: { certSANs: texts } }, { debug: true }"),
+  typed: inVariable(": talos.PatchInput[]", LINK),
+  untyped: inVariable("", LINK),
+};
+
 let errorsOf;
 beforeAll(() => {
   const patches = [...SOUND, ...UNSOUND.map(([patch]) => patch)];
-  const statements = [...Object.values(PLACES).flatMap((place) => patches.map(place)), ...Object.values(LAYERS)];
+  const statements = [
+    ...Object.values(PLACES).flatMap((place) => patches.map(place)),
+    ...Object.values(LAYERS),
+    ...Object.values(VARIABLES),
+  ];
   const errors = compile(statements.map((statement) => PREAMBLE + statement));
   errorsOf = (statement) => errors[statements.indexOf(statement)].map(({ message }) => message).join("\n");
 });
@@ -69,4 +82,10 @@ describe.each(Object.entries(PLACES))("in %s", (_name, place) => {
 test("a layer's `machine` is typed as a patch is", () => {
   expect(errorsOf(LAYERS.sound)).toBe("");
   expect(errorsOf(LAYERS.unsound)).toContain("dsk");
+});
+
+test("documents in a variable without a type get advice, and no other kind is blamed", () => {
+  expect([errorsOf(VARIABLES.v1alpha1), errorsOf(VARIABLES.typed)]).toEqual(["", ""]);
+  expect(errorsOf(VARIABLES.untyped)).toContain("give the variable a type such as PatchInput[]");
+  expect(errorsOf(VARIABLES.untyped)).not.toMatch(/InputsOf<\w+Config>/);
 });
