@@ -2,8 +2,9 @@ import js from "@eslint/js";
 import { defineConfig } from "eslint/config";
 import globals from "globals";
 import tseslint from "typescript-eslint";
+import { rules as importRules } from "./scripts/lint/imports.mjs";
 
-/** The folders of provider/, in rows. A folder imports only from rows above its own, and from those named beside it. */
+/** The folders of provider/, in rows. A folder imports only from its own row and those above it. */
 const rows = [
   { folders: ["core"], pure: true },
   { folders: ["config"], pure: true },
@@ -18,35 +19,45 @@ const rows = [
   { folders: ["simulator"] },
   { folders: ["cli"] },
 ];
-const layers = Object.fromEntries(
-  rows.flatMap(({ folders }, index) =>
-    folders.map((name) => [name, rows.slice(0, index).flatMap((row) => row.folders)]),
-  ),
-);
-const pure = rows.flatMap((row) => (row.pure ? row.folders : []));
+
+const upTo = (index) => rows.slice(0, index + 1).flatMap((row) => row.folders.map((name) => `provider/${name}`));
+const onlyFrom = (folders) => ({ "layout/only-from": ["error", { folders }] });
 
 const noPulumi = { regex: "^@pulumi/", message: "Only sdk/ imports Pulumi." };
-const noEffects = {
-  regex: "^(node:)?(fs|http|https|http2|tls|dns|dgram|child_process|os|process)(/|$)|^@grpc/|^@kubernetes/",
-  message: "This layer is pure: no files, network or processes.",
-};
-const noSimulator = { regex: "/simulator(/|$)", message: "Only the command, examples and tests use the simulator." };
 
-function layerRules(layer, allowed) {
-  const others = ["sdk", ...Object.keys(layers)].filter((name) => name !== layer && !allowed.includes(name));
-  const oneWay = {
-    regex: `^(\\.\\./)+(${others.join("|")})(/|$)`,
-    message: `provider/${layer} may import only: ${allowed.join(", ") || "itself"}.`,
-  };
-  const isPure = pure.includes(layer);
-  return {
-    files: [`provider/${layer}/**`],
-    rules: {
-      "no-restricted-imports": ["error", { patterns: [noPulumi, oneWay, ...(isPure ? [noEffects] : [])] }],
-      "no-restricted-globals": ["error", ...(isPure ? ["process", "fetch", "console"] : [])],
+const IS_PURE = "This folder is pure: it uses no files, network, processes or clock. Pass in what it needs.";
+const purity = {
+  "no-restricted-imports": [
+    "error",
+    {
+      patterns: [
+        noPulumi,
+        {
+          regex:
+            "^(node:)?(fs|http|https|http2|tls|dns|dgram|child_process|worker_threads|os|process|timers|perf_hooks)(/|$)|^@grpc/|^@kubernetes/",
+          message: IS_PURE,
+        },
+        { regex: "^(node:)?net$", allowImportNames: ["isIP", "isIPv4", "isIPv6"], message: IS_PURE },
+      ],
     },
-  };
-}
+  ],
+  "no-restricted-globals": [
+    "error",
+    ...["process", "fetch", "console", "performance", "setTimeout", "setInterval", "setImmediate"].map((name) => ({
+      name,
+      message: IS_PURE,
+    })),
+  ],
+  "no-restricted-syntax": [
+    "error",
+    ...[
+      "NewExpression[callee.name='Date'][arguments.length=0]",
+      "CallExpression[callee.name='Date']",
+      "MemberExpression[object.name='Date'][property.name='now']",
+      "MemberExpression[object.name='AbortSignal'][property.name='timeout']",
+    ].map((selector) => ({ selector, message: IS_PURE })),
+  ],
+};
 
 export default defineConfig(
   { ignores: ["**/dist/", "**/node_modules/", ".tools/"] },
@@ -64,10 +75,23 @@ export default defineConfig(
     files: ["sdk/**/*.ts", "provider/**/*.ts"],
     extends: [tseslint.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
+    plugins: { layout: { rules: importRules } },
+    rules: { "layout/no-circle": "error" },
   },
+  // Simulated machines, their cluster and their network hold each other, so their types name each other.
+  { files: ["provider/simulator/**/*.ts"], rules: { "layout/no-circle": ["error", { allowTypes: true }] } },
+  // A folder that has no row may import nothing, and nothing may import it.
   {
-    files: ["sdk/**"],
-    rules: { "no-restricted-imports": ["error", { patterns: [noSimulator] }] },
+    files: ["provider/**/*.ts"],
+    rules: { ...onlyFrom([]), "no-restricted-imports": ["error", { patterns: [noPulumi] }] },
+  },
+  rows.map(({ folders, pure }, index) => ({
+    files: folders.map((name) => `provider/${name}/**/*.ts`),
+    rules: { ...onlyFrom(upTo(index)), ...(pure && purity) },
+  })),
+  {
+    files: ["sdk/**/*.ts"],
+    rules: onlyFrom(["sdk", ...upTo(rows.findIndex(({ folders }) => folders.includes("resources")))]),
   },
   {
     files: ["sdk/config.ts"],
@@ -75,5 +99,4 @@ export default defineConfig(
       "no-restricted-imports": ["error", { patterns: [{ ...noPulumi, message: "This runs without Pulumi." }] }],
     },
   },
-  Object.entries(layers).map(([layer, allowed]) => layerRules(layer, allowed)),
 );

@@ -10,7 +10,7 @@ import { decodeText } from "../config/yaml";
 import { connectKubernetes } from "../clients/kubernetes";
 import type { LeaseOptions } from "../clients/kubernetes/lease";
 import { readBytes } from "../clients/files/read";
-import type { ControllerFlags } from "./controller";
+import type { ControllerFlags } from "./controller-flags";
 import { UsageError } from "./exit";
 
 /** Where Talos mounts the talosconfig of a pod's Talos service account. */

@@ -1,33 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { parseDuration } from "../core/duration";
-
-/** Durations are in milliseconds. */
-export interface ControllerFlags {
-  kubeconfig?: string;
-  master?: string;
-  talosconfig?: string;
-  controllers: string[];
-  once?: boolean;
-  nodes?: string[];
-  timeout: number;
-  cloudConfig?: string;
-  clusterName?: string;
-  nodeStatusUpdateFrequency: number;
-  nodeMonitorPeriod: number;
-  allocateNodeCidrs?: boolean;
-  cidrAllocatorType?: string;
-  clusterCidr?: string[];
-  serviceClusterIpRange?: string[];
-  nodeCidrMaskSize?: number;
-  nodeCidrMaskSizeIpv4?: number;
-  nodeCidrMaskSizeIpv6?: number;
-  leaderElect: boolean;
-  leaderElectResourceName: string;
-  leaderElectResourceNamespace: string;
-  leaderElectLeaseDuration: number;
-  leaderElectRenewDeadline: number;
-  leaderElectRetryPeriod: number;
-}
+import type { ControllerFlags } from "./controller-flags";
 
 /** Upstream's flags that have nothing to act on here. They are taken so that its command line carries over. */
 const WITHOUT_EFFECT = [

@@ -1,4 +1,4 @@
-import net from "node:net";
+import { isIP, isIPv6 } from "node:net";
 import ipaddr from "ipaddr.js";
 import { ConfigError } from "../core/problem";
 
@@ -44,15 +44,15 @@ export function tryParseAddress(text: string): Address | undefined {
 }
 
 function split(text: string): [host: string, port?: string] {
-  if (net.isIPv6(text)) return [text];
+  if (isIPv6(text)) return [text];
   const bracketed = /^\[(.*)\](?::(.*))?$/.exec(text);
-  if (bracketed && net.isIPv6(bracketed[1]!)) return [bracketed[1]!, bracketed[2]];
+  if (bracketed && isIPv6(bracketed[1]!)) return [bracketed[1]!, bracketed[2]];
   const parts = text.split(":");
   return parts.length === 2 ? [parts[0]!, parts[1]] : [text];
 }
 
 function canonicalHost(host: string): string | undefined {
-  if (net.isIP(host)) return ipaddr.isValid(host) ? ipaddr.process(host).toString() : undefined;
+  if (isIP(host)) return ipaddr.isValid(host) ? ipaddr.process(host).toString() : undefined;
   // A resolver would read "10.1" or "010.0.0.1" as some other machine's address.
   const endsInNumber = /(^|\.)(\d+|0x[\da-f]*)\.?$/i.test(host);
   return DNS_NAME.test(host) && !endsInNumber ? host.toLowerCase() : undefined;
@@ -64,5 +64,5 @@ export function formatAddress({ host, port }: Address): string {
 }
 
 export function isLoopback(host: string): boolean {
-  return net.isIP(host) ? ipaddr.process(host).range() === "loopback" : /(^|\.)localhost\.?$/.test(host);
+  return isIP(host) ? ipaddr.process(host).range() === "loopback" : /(^|\.)localhost\.?$/.test(host);
 }

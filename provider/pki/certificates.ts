@@ -66,6 +66,7 @@ export function encodeKeyPair({ crt, key }: KeyPair): EncodedKeyPair {
 /** Without an `issuer`, the certificate is a CA that signs itself. */
 async function certify(key: KeyObject, options: CertificateOptions, usage: CertificateUsage, issuer?: KeyPair) {
   const x509 = await loadX509();
+  // eslint-disable-next-line no-restricted-syntax -- A new key is random, so the result is not repeatable anyway.
   const { organizations = [], commonName, sans = [], notBefore = new Date() } = options;
   const subject = new x509.Name([
     ...organizations.map((name) => ({ O: [{ utf8String: name }] })),
