@@ -7,7 +7,7 @@ const require = createRequire(import.meta.url);
 const { KINDS } = require("../dist/provider/config/model");
 const { RECIPES } = require("../dist/provider/config/recipes/catalogue");
 const { shapeOf } = require("../dist/provider/inventory/section-shape");
-const { schematicShape } = require("../dist/provider/inventory/schematic-check");
+const { schematicShape } = require("../dist/provider/inventory/schematic-shape");
 const shapes = require("../dist/provider/inventory/shapes");
 
 export const SCHEMA_FILE = fileURLToPath(new URL("../schemas/inventory.schema.json", import.meta.url));

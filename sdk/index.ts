@@ -16,6 +16,7 @@ export type { HealthLevel } from "../provider/lifecycle/access";
 export type { DeepInput, Duration, NodeAddress } from "./inputs/types";
 export { type PatchInput, recipes } from "./patches";
 
+export * from "./lookups";
 export { patchFile } from "../provider/clients/files/patch-file";
 export { readInventory } from "../provider/clients/files/inventory";
 export { ConfigError } from "../provider/core/problem";

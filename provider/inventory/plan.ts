@@ -12,7 +12,7 @@ import { Findings } from "./findings";
 import { mergeLayers, readLayer, type ReadLayer } from "./layers";
 import type { Origin } from "./origin";
 import { checkSettings, settingsPatches } from "./patches";
-import { DEFAULT_IMAGE_FACTORY } from "./schematic";
+import { DEFAULT_IMAGE_FACTORY } from "./image-urls";
 import { checkedSchematic } from "./schematic-check";
 import { OPTION_FIELDS } from "./shapes";
 import { applyShorthands, HOSTNAME } from "./shorthands";

@@ -2,86 +2,57 @@ import { createHash } from "node:crypto";
 import type { Mapping, Value } from "../core/value";
 import { kernelArgumentList } from "../config/recipes/kernel-arguments";
 import { hasUnknown, isUnknown, UNKNOWN } from "../core/unknown";
-import { formatVersion, tryParseVersion } from "../core/version";
-import { releaseOf } from "../config/release";
-import { schematicText } from "./schematic-text";
-import type { Schematic, SchematicOptions } from "./types";
-
-export const DEFAULT_IMAGE_FACTORY = "https://factory.talos.dev";
-
-/** Talos's platforms, each with the file ending of its usual disk image. */
-export const PLATFORMS: ReadonlyMap<string, string | undefined> = new Map([
-  ["metal", "raw.zst"],
-  ["akamai", "raw.gz"],
-  ["alibabacloud", "qcow2"],
-  ["aws", "raw.xz"],
-  ["azure", "vhd.xz"],
-  ["cloudstack", "raw.gz"],
-  ["digital-ocean", "raw.gz"],
-  ["equinixMetal", undefined],
-  ["exoscale", "qcow2"],
-  ["gcp", "raw.tar.gz"],
-  ["hcloud", "raw.xz"],
-  ["nocloud", "raw.xz"],
-  ["opennebula", "raw.zst"],
-  ["openstack", "raw.xz"],
-  ["oracle", "qcow2"],
-  ["scaleway", "raw.zst"],
-  ["upcloud", "raw.xz"],
-  ["vmware", "ova"],
-  ["vultr", undefined],
-]);
+import { imageUrlsOf } from "./image-urls";
+import { GoMap, schematicText, withUnixLines } from "./schematic-text";
+import type { Schematic, SchematicOptions } from "./schematic-types";
 
 /** Works out, offline, what the factory will answer. The arguments have been checked. */
-export function describeSchematic(given: SchematicOptions, osVersion: string, factoryUrl: string): Schematic {
+export function describeSchematic(given: SchematicOptions, osVersion: string, imageFactory: string): Schematic {
   const options: SchematicOptions = isUnknown(given) ? { extensions: [UNKNOWN] } : given;
-  const { platform = "metal", architecture = "amd64", secureBoot, ...content } = options;
+  const { schematicId, platform, architecture, secureBoot, ...content } = options;
   const known = !hasUnknown([content, secureBoot]);
   const text = known ? schematicText(canonicalForm(options)) : UNKNOWN;
-  const id = known ? createHash("sha256").update(text).digest("hex") : UNKNOWN;
-
-  const factory = factoryUrl.replace(/\/+$/, "");
-  const version = tryParseVersion(osVersion);
-  const tag = version ? formatVersion(version) : UNKNOWN;
-  const variant = secureBoot ? "-secureboot" : "";
-  const installer = version && !releaseOf(version).installerForEachPlatform ? "installer" : `${platform}-installer`;
-  const usualEnding = isUnknown(platform) ? UNKNOWN : PLATFORMS.get(platform);
-  const ending = version && !releaseOf(version).zstdDiskImages ? usualEnding?.replace("zst", "xz") : usualEnding;
-  const image = `${factory}/image/${id}/${tag}/${platform}-${architecture}${variant}`;
+  const id = schematicId ?? (known ? createHash("sha256").update(text).digest("hex") : UNKNOWN);
+  const images = { platform, architecture, secureBoot: Boolean(secureBoot), sbc: Boolean(content.overlay) };
   return {
     id,
-    text,
-    isEmpty: text === "customization: {}\n",
-    factory,
-    installerImage: `${isUnknown(factory) ? UNKNOWN : new URL(factory).host}/${installer}${variant}/${id}:${tag}`,
-    isoUrl: `${image}.iso`,
-    diskImageUrl: ending && `${image}.${ending}`,
+    text: schematicId ? "" : text,
+    isEmpty: !schematicId && text === "customization: {}\n",
+    factory: imageFactory.replace(/\/+$/, ""),
+    osVersion,
+    ...imageUrlsOf({ schematicId: id, osVersion, imageFactory, ...images }),
   };
 }
 
 /** The factory hashes its own serialisation, so the keys' order and what is left out are fixed. */
 function canonicalForm(options: SchematicOptions): Mapping {
-  const { overlay, extensions = [], kernelArguments = [], meta = [] } = options;
-  const secureBoot = typeof options.secureBoot === "object" ? options.secureBoot : {};
-  const overlayOptions = Object.fromEntries(
-    Object.entries(overlay?.options ?? {}).sort(([a], [b]) => (a < b ? -1 : 1)),
-  );
+  const { owner, overlay, customization: native = {}, extensions = [], kernelArguments = [], meta = [] } = options;
+  const secureBoot = { ...native.secureboot, ...(typeof options.secureBoot === "object" && options.secureBoot) };
+  const bootloader = options.bootloader ?? native.bootloader;
+  const embedded = options.embeddedMachineConfiguration ?? native.embeddedMachineConfiguration;
+  const overlayOptions = Object.keys(overlay?.options ?? {}).length > 0 && { options: new GoMap(overlay!.options!) };
   return {
     ...withoutEmpty({
-      overlay: overlay && { image: overlay.image, name: overlay.name, ...withoutEmpty({ options: overlayOptions }) },
+      owner,
+      overlay: overlay && ({ image: overlay.image, name: overlay.name, ...overlayOptions } as unknown as Mapping),
     }),
     customization: withoutEmpty({
-      extraKernelArgs: kernelArgumentList(kernelArguments),
-      meta: meta.map(({ key, value }) => ({ key, value })),
+      embeddedMachineConfiguration: embedded && withUnixLines(embedded),
+      extraKernelArgs: [...(native.extraKernelArgs ?? []), ...kernelArgumentList(kernelArguments)],
+      meta: [...(native.meta ?? []), ...meta].map(({ key, value }) => ({ key, value })),
       systemExtensions: withoutEmpty({
-        officialExtensions: extensions.map((name) => (name.includes("/") ? name : `siderolabs/${name}`)),
+        officialExtensions: [
+          ...(native.systemExtensions?.officialExtensions ?? []),
+          ...extensions.map((name) => (name.includes("/") ? name : `siderolabs/${name}`)),
+        ],
       }),
-      bootloader: options.bootloader,
+      // The factory's web page says `auto` and its format `none`, and both leave the field out.
+      bootloader: bootloader === "auto" || bootloader === "none" ? undefined : bootloader,
       secureboot: withoutEmpty({
         enrollKeys: secureBoot.enrollKeys,
         includeWellKnownCertificates: secureBoot.includeWellKnownCertificates,
       }),
-      diskImage: withoutEmpty({ sectorSize: options.sectorSize }),
+      diskImage: withoutEmpty({ sectorSize: options.sectorSize ?? native.diskImage?.sectorSize }),
     }),
   };
 }

@@ -15,7 +15,7 @@ import {
   type Fields,
   type Shape,
 } from "../core/shape";
-import { schematicShape } from "./schematic-check";
+import { schematicShape } from "./schematic-shape";
 import { sectionShape } from "./section-shape";
 import type { Inventory, InventoryNode, Layer } from "./types";
 

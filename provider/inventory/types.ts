@@ -1,8 +1,11 @@
 import type { MachineType, RenderOptions } from "../config/options";
 import type { ConfigPatch } from "../config/patch/input";
 import type { Problem } from "../core/problem";
-import type { KernelArguments, RecipeOptions, RecipePatch } from "../config/recipes/options";
+import type { RecipeOptions, RecipePatch } from "../config/recipes/options";
 import type { ClusterSettings, MachineSettings } from "./section-types";
+import type { Schematic, SchematicOptions } from "./schematic-types";
+
+export type { Schematic, SchematicOptions };
 
 /** What a group of nodes has in common. Between layers maps merge, lists replace, and `{ $patch: "delete" }` removes. */
 export interface Layer extends RecipeOptions {
@@ -85,47 +88,4 @@ export interface InventoryPlan {
   /** In the inventory's order. */
   readonly nodes: readonly NodePlan[];
   readonly warnings: readonly Problem[];
-}
-
-/** What the Image Factory builds into a Talos image, and which of its images a machine uses. */
-export interface SchematicOptions {
-  /** Official extensions, such as `siderolabs/iscsi-tools`. Their order is part of the id. Default: none. */
-  readonly extensions?: readonly string[];
-  /** Default: none. */
-  readonly kernelArguments?: KernelArguments;
-  /** The META partition's first values. Default: none. */
-  readonly meta?: readonly { readonly key: number; readonly value: string }[];
-  /** Support for a single-board computer. Default: none. */
-  readonly overlay?: {
-    readonly image: string;
-    readonly name: string;
-    readonly options?: Readonly<Record<string, string | number | boolean>>;
-  };
-  /** Default: the factory picks one. */
-  readonly bootloader?: "dual-boot" | "sd-boot" | "grub";
-  /** Uses the Secure Boot images. Default: false. */
-  readonly secureBoot?:
-    | boolean
-    | { readonly enrollKeys?: "off" | "manual" | "if-safe" | "force"; readonly includeWellKnownCertificates?: boolean };
-  /** The disk image's sector size in bytes. Default: 512. */
-  readonly sectorSize?: number;
-  /** Talos's name of the platform, such as `nocloud` or `aws`. It is not part of the id. Default: `metal`. */
-  readonly platform?: string;
-  /** It is not part of the id. Default: `amd64`. */
-  readonly architecture?: "amd64" | "arm64";
-}
-
-/** A schematic as the factory knows it, and its images for one release. A field may be `UNKNOWN`. */
-export interface Schematic {
-  readonly id: string;
-  /** The canonical YAML, whose SHA-256 is the id. Posting it to `/schematics` registers it. */
-  readonly text: string;
-  /** Whether it customises nothing. Every factory knows that schematic, so it is never registered. */
-  readonly isEmpty: boolean;
-  /** The factory's URL, without a slash at its end. */
-  readonly factory: string;
-  readonly installerImage: string;
-  readonly isoUrl: string;
-  /** Absent for a platform that has no disk image. */
-  readonly diskImageUrl?: string;
 }

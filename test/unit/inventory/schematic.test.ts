@@ -16,6 +16,16 @@ test.each([
     { secureBoot: { includeWellKnownCertificates: true } },
     "fa8e05f142a851d3ee568eb0a8e5841eaf6b0ebc8df9a63df16ac5ed2c04f3e6",
   ],
+  [{ bootloader: "auto", customization: { systemExtensions: {} } }, EMPTY],
+  [{ schematic: "" }, EMPTY],
+  [
+    { schematic: "customization:\r\n  extraKernelArgs: [noapic]\r\n", kernelArguments: ["nolapic"] },
+    "9cba8e32753f91a16c1837ab8abf356af021706ef284aef07380780177d9a06c",
+  ],
+  [
+    { schematic: { customization: { meta: [{ key: 10, value: "foo" }], bootloader: "none" } } },
+    "d308a2a5ee2277bed5fbaa104fcbc8d59122abfa737df987a95b4ca763459a7f",
+  ],
   [{ sectorSize: 4096 }, "92833e9ddd9bb9e11b2464fa5525429f01866306d52ebd882ee08d7918f6d1ea"],
   [
     { overlay: { name: "rpi_generic", image: "siderolabs/sbc-raspberrypi" } },
@@ -85,6 +95,63 @@ test.each([
     isoUrl: `https://factory.example.com:8443/image/${EMPTY}/${iso}`,
     diskImageUrl: `https://factory.example.com:8443/image/${EMPTY}/${disk}`,
   });
+});
+
+// The expected text is what go.yaml.in/yaml/v4 wrote for the factory's struct.
+test("an owner, nested overlay options and an embedded config are written as Go writes them", () => {
+  const options = { a10: [{ z: 1.5, y: [] }], a2: { b: "grüß", B: {} }, 10: true, 9: null, a_b: "1" };
+  const { text } = planSchematic(
+    {
+      owner: "alice",
+      overlay: { image: "siderolabs/sbc-rockchip", name: "rock64", options },
+      embeddedMachineConfiguration: "\ufeffapiVersion: v1alpha1\r\nkind: HostnameConfig\r\n\r\n",
+    },
+    "v1.12.6",
+  );
+  expect(text).toBe(`owner: alice
+overlay:
+    image: siderolabs/sbc-rockchip
+    name: rock64
+    options:
+        "9": null
+        "10": true
+        a_b: "1"
+        a2:
+            B: {}
+            b: grüß
+        a10:
+            - "y": []
+              z: 1.5
+customization:
+    embeddedMachineConfiguration: |
+        apiVersion: v1alpha1
+        kind: HostnameConfig
+`);
+});
+
+test("an overlay gives the arm64 disk image of a single-board computer", () => {
+  const overlay = { name: "rpi_generic", image: "siderolabs/sbc-raspberrypi" };
+  expect(planSchematic({ overlay }, "v1.12.6").diskImageUrl).toMatch(/\/v1.12.6\/metal-arm64.raw.xz$/);
+});
+
+test("an existing id gives the installer, in an inventory too", () => {
+  const schematicId = "ab".repeat(32);
+  const schematic = { schematicId, platform: "nocloud", secureBoot: true };
+  const { a } = renderAll({ ...cluster("v1.12"), osVersion: "v1.12.6", nodes: { a: { schematic } } });
+  expect(a.machine.install.image).toBe(`factory.talos.dev/nocloud-installer-secureboot/${schematicId}:v1.12.6`);
+});
+
+test.each([
+  [{ schematicId: "ab".repeat(32), extensions: ["gvisor"] }, /^extensions: cannot be given beside schematicId/],
+  [{ schematicId: "ab" }, /^schematicId: "ab" is not a schematic's id/],
+  [{ bootloader: "grub", customization: { bootloader: "grub" } }, /^bootloader: is also set as customization/],
+  [{ owner: "a", schematic: "owner: b" }, /^owner: is also set in schematic/],
+  [{ schematic: "customisation: {}" }, /^schematic.customisation: there is no such key.*"customization"/],
+  [{ schematic: "owner: a\n---\nowner: b" }, /more than one YAML document/],
+  [{ embeddedMachineConfiguration: "a: b\ntoken: hush \n" }, /^(?!.*hush).*mend its line 2$/],
+  [{ overlay: { image: "i", name: "n", options: { a: [1e-9] } } }, /^overlay.options.a\[0\]: is a number/],
+])("%j is refused", (options, message) => {
+  expect(problemsOf(() => planSchematic(options, "v1.12.6"))).toEqual([expect.stringMatching(message)]);
 });
 
 test("layers merge a schematic, and a node gets its installer unless a later layer names an image", () => {
