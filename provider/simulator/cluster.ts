@@ -1,6 +1,7 @@
 import { Etcd, isUp } from "./etcd";
 import type { Machine } from "./machine/machine";
 import { RealKubernetes } from "./real-kubernetes";
+import type { Upload } from "./snapshot";
 import type { World } from "./world";
 
 /** The machines whose configs have the same secrets. */
@@ -12,7 +13,7 @@ export class Cluster {
   readonly kubernetes?: RealKubernetes;
 
   constructor(private readonly world: World) {
-    if (world.kubernetes) this.kubernetes = new RealKubernetes(world, this);
+    if (world.options.kubernetes) this.kubernetes = new RealKubernetes(world, this);
   }
 
   /** Whether the Kubernetes API would answer. */
@@ -32,12 +33,24 @@ export class Cluster {
     return running.find((etcd) => etcd === own) ?? running.find((etcd) => etcd.hasQuorum) ?? running[0];
   }
 
-  bootstrap(machine: Machine): void {
+  /** Starts a new etcd on `machine`, at once or after `delayMs`. The record has it from the request on. */
+  bootstrap(machine: Machine, delayMs = 0, from?: Upload): void {
     const etcd = new Etcd(++this.world.etcdCount);
-    machine.record({ type: "bootstrap", etcd: etcd.number, second: this.etcds.length > 0 });
-    this.etcds.push(etcd);
-    machine.etcdData = etcd.add(machine, false);
-    this.kubernetes?.start(machine);
+    const second = this.etcds.length > 0 || [...this.controlPlanes].some(({ boot }) => boot?.bootstrapping);
+    machine.record({ type: "bootstrap", etcd: etcd.number, second, ...(from && { recovered: true }) });
+    const start = () => {
+      this.etcds.push(etcd);
+      machine.etcdData = etcd.add(machine, false);
+      machine.upload = undefined;
+      this.kubernetes?.start(machine, from?.content);
+    };
+    if (delayMs === 0) return start();
+    const boot = machine.boot!;
+    boot.bootstrapping = true;
+    machine.after(delayMs, () => {
+      boot.bootstrapping = false;
+      start();
+    });
   }
 
   /** Brings all that follows from the state of `cause` up to date. Nothing follows from a worker's but its own. */
@@ -48,6 +61,7 @@ export class Cluster {
     // Control planes go first and twice, since each one's readiness depends on the API servers of all.
     for (const machine of [...this.controlPlanes, ...this.machines]) machine.refresh();
     this.kubernetes?.followQuorum(cause);
+    this.kubernetes?.followCas(cause);
   }
 
   end(etcd: Etcd, cause: Machine): void {

@@ -1,9 +1,14 @@
 import { tryParseVersion, type Version } from "../core/version";
+import type { Machine } from "./machine/machine";
+import type { Extension } from "./options";
 
 /** The build of Talos that a node runs. */
 export interface OsImage {
   readonly version: Version;
   readonly schematic?: string;
+  readonly extensions: readonly Extension[];
+  /** What the installer added to the kernel's command line. */
+  readonly kernelArgs?: readonly string[];
 }
 
 export function tagOf(image: string): string {
@@ -11,7 +16,10 @@ export function tagOf(image: string): string {
 }
 
 /** What an installer image installs, going by its name. One whose tag is no version leaves the release as it is. */
-export function installedBy(image: string, current: OsImage): OsImage {
-  const version = tryParseVersion(tagOf(image)) ?? current.version;
-  return { version: { ...version, patch: version.patch ?? 0 }, schematic: /\/([\da-f]{64})[:@]/.exec(image)?.[1] };
+export function installedBy(image: string, { os, world }: Machine): OsImage {
+  const version = tryParseVersion(tagOf(image)) ?? os.version;
+  const schematic = /\/([\da-f]{64})[:@]/.exec(image)?.[1];
+  const extensions =
+    schematic && schematic === os.schematic ? os.extensions : world.options.schematics[schematic ?? ""];
+  return { version: { ...version, patch: version.patch ?? 0 }, schematic, extensions: extensions ?? [] };
 }

@@ -42,6 +42,8 @@ export class Listener {
   private link = lifetime();
   private readonly sockets = new Map<net.Socket, Peer | undefined>();
   private readonly peers = new Map<number, Peer>();
+  /** The connections that the API waits for before it opens again. */
+  private readonly held = new Set<net.Socket>();
   private certificate?: { key: string; context: Promise<tls.SecureContext> };
   private grpc?: { server: grpc.Server; injector: grpc.ConnectionInjector };
 
@@ -75,8 +77,22 @@ export class Listener {
     this.link = lifetime();
     for (const [socket, peer] of this.sockets) {
       if (peer) void closeAfterReplies(peer);
-      else socket.destroy();
+      else if (!this.held.has(socket)) socket.destroy();
     }
+  }
+
+  /** Resolves once the connections that are in their handshake now have closed, at the latest after `limitMs`. */
+  holdHandshakes(limitMs: number, ended: AbortSignal): Promise<void> | undefined {
+    const sockets = [...this.sockets].flatMap(([socket, peer]) => (peer || socket.destroyed ? [] : [socket]));
+    if (sockets.length === 0) return undefined;
+    const closed = new AbortController();
+    for (const socket of sockets) this.held.add(socket);
+    void Promise.all(sockets.map((socket) => new Promise((resolve) => socket.once("close", resolve)))).then(() =>
+      closed.abort(),
+    );
+    return pause(limitMs, AbortSignal.any([ended, closed.signal])).then(() => {
+      for (const socket of sockets) this.held.delete(socket.destroy());
+    });
   }
 
   async close(): Promise<void> {
@@ -96,7 +112,7 @@ export class Listener {
       if (this.peers.get(remotePort) === this.sockets.get(plain)) this.peers.delete(remotePort);
       this.sockets.delete(plain);
     });
-    if (machine.faults.unreachable === "hang") return void plain.resume();
+    if (machine.faults.unreachable === "hang" || machine.firewalled) return void plain.resume();
     // The port stays bound while the node is down, or another program might take it.
     if (machine.api === "none") return void plain.resetAndDestroy();
 

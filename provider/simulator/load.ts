@@ -15,7 +15,7 @@ export function decode(machine: Machine, text: string): Settings {
 /** Talos's own verdict, without this package's stricter rules. Returns the warnings, or throws `ConfigError`. */
 export function check(machine: Machine, { config }: Settings): string[] {
   // Only a metal machine needs install instructions, and up to 1.12 maintenance mode wants them in any case.
-  const installed = machine.installed && (machine.config !== undefined || machine.runs(13));
+  const installed = machine.installed && (machine.config !== undefined || machine.release.oneApiServer);
   const mode = machine.facts.platform.platform === "metal" && !installed ? "metal" : "cloud";
   const { errors, warnings } = validate(config, {
     osVersion: machine.os.version,

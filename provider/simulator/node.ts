@@ -7,7 +7,9 @@ import { takeEffect } from "./calls/apply";
 import { isUp } from "./etcd";
 import type { Listener } from "./listener";
 import { check, decode } from "./load";
+import { installDiskOf } from "./machine/disks";
 import { blankFacts, withHardware } from "./machine/hardware";
+import { installUnattended } from "./machine/install";
 import { Machine } from "./machine/machine";
 import { reboot } from "./machine/sequences";
 import { statusOf } from "./machine/status";
@@ -31,16 +33,24 @@ export function buildMachine(
 ) {
   const version = options.osVersion === undefined ? world.osVersion : parseRelease(options.osVersion);
   const facts = withHardware(blankFacts(addresses), options);
-  const machine = new Machine(
-    world,
-    listener,
-    facts,
-    { version, schematic: options.schematic },
-    !!options.bootedFromIso,
-  );
+  const { schematic, extensions = world.options.schematics[schematic ?? ""] ?? [], systemDisk, meta = {} } = options;
+  const machine = new Machine(world, listener, facts, { version, schematic, extensions }, !!options.bootedFromIso);
+  if (systemDisk !== undefined && !facts.disks.some(({ devPath }) => devPath === systemDisk)) {
+    throw new ConfigError([
+      { path: "systemDisk", message: `${JSON.stringify(systemDisk)} is none of the node's disks` },
+    ]);
+  }
+  machine.systemDisk = systemDisk;
+  machine.hasMeta = meta !== false;
+  for (const [key, value] of Object.entries(meta)) machine.meta.set(Number(key), value);
   if (options.config !== undefined) {
-    machine.stored = decode(machine, options.config);
-    check(machine, machine.stored);
+    const settings = (machine.stored = decode(machine, options.config));
+    check(machine, settings);
+    machine.systemDisk ??= (
+      (settings.install && installDiskOf(machine, settings.install)) ??
+      machine.firstDisk
+    ).devPath;
+    machine.os = { ...machine.os, kernelArgs: machine.extraKernelArgs };
   }
   if (options.bootstrapped && !machine.stored?.controlPlane) {
     throw new ConfigError([{ path: "bootstrapped", message: "needs a control plane's config" }]);
@@ -102,6 +112,31 @@ export class SimulatedNode {
 
   get schematic(): string | undefined {
     return this.#machine.os.schematic;
+  }
+
+  /** The disk that Talos is installed on. */
+  get systemDisk(): string | undefined {
+    return this.#machine.systemDisk;
+  }
+
+  /** The labels of its partitions that hold state or data, such as `STATE`, `EPHEMERAL` and `ETCD`. */
+  get partitions(): string[] {
+    return [...this.#machine.partitions.keys()];
+  }
+
+  /** What the installer added to the running kernel's command line. */
+  get kernelArgs(): readonly string[] {
+    return this.#machine.os.kernelArgs ?? [];
+  }
+
+  /** The `extraArgs` that etcd was started with in this boot. */
+  get etcdArgs(): Readonly<Record<string, unknown>> | undefined {
+    return this.#machine.boot?.etcdArgs;
+  }
+
+  /** The values on its META partition, by key. */
+  get meta(): Record<number, string> {
+    return Object.fromEntries(this.#machine.meta);
   }
 
   /** What the console shows in maintenance mode. */
@@ -201,13 +236,21 @@ export class SimulatedNode {
 
   /** Changes the running release at once, as if someone else had upgraded the node. */
   setOsVersion(osVersion: string, schematic = this.schematic): void {
-    this.#machine.os = { version: parseRelease(osVersion), schematic };
+    this.#machine.os = { ...this.#machine.os, version: parseRelease(osVersion), schematic };
     this.#machine.record({ type: "edit" });
   }
 
   /** Changes the given fields of what the node reports. */
   setHardware(hardware: Hardware): void {
     this.#machine.facts = withHardware(this.#machine.facts, hardware);
+    installUnattended(this.#machine);
+    this.#machine.changed();
+  }
+
+  /** Writes a key of META as someone else might, or deletes it. */
+  setMeta(key: number, value: string | undefined): void {
+    if (value === undefined) this.#machine.meta.delete(key);
+    else this.#machine.meta.set(key, value);
     this.#machine.changed();
   }
 

@@ -28,6 +28,8 @@ export class RealKubernetes {
   running?: SimulatedKubernetes;
   private watching?: AbortController;
   private suspended = false;
+  /** The accepted CAs that the server has, the issuing one first. */
+  private cas = "";
   private outage?: NodeJS.Timeout;
   private turn: Promise<unknown> = Promise.resolve();
   private readonly reports = new Map<Machine, KubeletReport>();
@@ -37,22 +39,25 @@ export class RealKubernetes {
     private readonly cluster: Cluster,
   ) {}
 
-  start(machine: Machine): void {
+  /** `snapshot` is an etcd database to start from. */
+  start(machine: Machine, snapshot?: Buffer): void {
     const settings = (machine.config ?? machine.stored)!.kubernetes;
+    const manifests = bootstrapManifests(machine).flatMap(([, objects]) => objects);
     this.inTurn(machine, async () => {
       if (this.running) return;
       const { startKubernetes } = await import("./kubernetes/index.js");
-      const { ca, serviceAccountKey, serviceSubnets } = settings;
-      const running = await startKubernetes({ ca, serviceAccountKey, serviceSubnets, port: portOf(settings) });
+      const { ca, acceptedCas, serviceAccountKey, serviceSubnets } = settings;
+      const port = portOf(settings);
+      this.cas = acceptedCas.join();
+      const running = await startKubernetes({ ca, acceptedCas, serviceAccountKey, serviceSubnets, port, snapshot });
       this.running = running;
       this.suspended = false;
       this.watching = new AbortController();
       void this.watchProxy(running, machine, this.watching.signal);
       for (const [owner, report] of this.reports) this.send(owner, report);
       // Talos never updates these, so a later change of the config reaches only its Manifest resources.
-      const manifests = bootstrapManifests(settings).flatMap(([, objects]) => objects);
-      await syncManifests(running.api.client, manifests, WRITE);
-      machine.record({ type: "kubernetes", url: running.api.url });
+      if (!snapshot) await syncManifests(running.api.client, manifests, WRITE);
+      machine.record({ type: "kubernetes", url: running.api.url, atEndpoint: port !== undefined });
     });
   }
 
@@ -75,6 +80,26 @@ export class RealKubernetes {
       this.outage = undefined;
       this.suspend(cause, false);
     }
+  }
+
+  /** One server stands for all, so it takes the CAs of the first control plane that runs. */
+  followCas(cause: Machine): void {
+    const wanted = () => [...this.cluster.controlPlanes].find((each) => each.workloads)?.config?.kubernetes;
+    if (!this.cas || (wanted()?.acceptedCas.join() ?? this.cas) === this.cas) return;
+    this.inTurn(cause, async () => {
+      const settings = wanted();
+      if (!this.running || !settings || settings.acceptedCas.join() === this.cas) return;
+      this.cas = settings.acceptedCas.join();
+      await this.running.api.suspend();
+      await this.running.api.setCas(settings);
+      if (!this.suspended) await this.running.api.resume();
+    });
+  }
+
+  /** A real snapshot, with its digest. */
+  async snapshot(): Promise<Buffer | undefined> {
+    await this.turn;
+    return this.running?.api.snapshot();
   }
 
   /** What the machine's kubelet says of its Node, or undefined while it does not run. */

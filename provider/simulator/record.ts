@@ -18,11 +18,13 @@ export type Happening =
   | { type: "drain" }
   | { type: "upgrade"; image: string; from: string; to: string; call: "legacy" | "lifecycle" }
   | { type: "reset"; graceful: boolean; reboot: boolean; wipe: string[] }
+  | { type: "pull"; image: string; namespace: "system" | "cri" }
+  | { type: "snapshot" }
   | { type: "failed"; sequence: string; reason: string }
   | { type: "refused"; call: CallName; code: string }
   | { type: "cut"; call: CallName; when: "before" | "after" }
   /** `second`: the cluster already had an etcd, and now has two. */
-  | { type: "bootstrap"; etcd: number; second: boolean }
+  | { type: "bootstrap"; etcd: number; second: boolean; recovered?: true }
   | { type: "etcd-learner" | "etcd-join" | "etcd-leave" | "etcd-leader"; etcd: number }
   | { type: "etcd-join-blocked"; etcd: number; reason: string }
   | { type: "etcd-remove"; etcd: number; member: string }
@@ -31,7 +33,7 @@ export type Happening =
   | { type: "etcd-end"; etcd: number }
   /** `from` is absent for a component's first start. */
   | { type: "component"; component: string; from?: string; to: string }
-  | { type: "kubernetes"; url: string }
+  | { type: "kubernetes"; url: string; atEndpoint: boolean }
   /** The simulator itself could not do something, such as start `kube-apiserver`. */
   | { type: "error"; message: string };
 

@@ -6,7 +6,13 @@ import type { Machine } from "./machine/machine";
 import { Refusal } from "./refusal";
 
 /** Their replies have no field in which to say which node they are from. */
-const ONE_NODE_ONLY: readonly CallName[] = ["GetResource", "ListResources", "ImagePull", "LifecycleUpgrade"];
+const ONE_NODE_ONLY: readonly CallName[] = [
+  "GetResource",
+  "ListResources",
+  "WatchResources",
+  "ImagePull",
+  "LifecycleUpgrade",
+];
 
 /** A list for `nodes`, one target for `node`, and undefined when the endpoint answers for itself. */
 export function targetsOf(call: CallName, headers: Metadata, endpoint: Machine): string[] | string | undefined {
@@ -55,6 +61,11 @@ export function resolveTarget(endpoint: Machine, target: string): Machine {
   if (!machine || machine.api === "none") {
     throw forwardingError(`transport: Error while dialing: dial tcp ${target}: connect: connection refused`);
   }
+  // An endpoint keeps its connection to a node, and a firewall lets an open connection be.
+  const { forwarded } = endpoint.boot!;
+  if (machine.firewalled && forwarded.get(machine)?.aborted !== false) {
+    throw forwardingError(`transport: Error while dialing: dial tcp ${target}: i/o timeout`);
+  }
   const trusts = (one: Machine, other: Machine) => one.config?.acceptedCas.includes(other.boot?.signer?.crt ?? "");
   if (machine.api === "maintenance" || !trusts(endpoint, machine)) {
     throw forwardingError(
@@ -65,5 +76,6 @@ export function resolveTarget(endpoint: Machine, target: string): Machine {
   if (!trusts(machine, endpoint)) {
     throw forwardingError("error reading server preface: remote error: tls: unknown certificate authority");
   }
+  forwarded.set(machine, machine.listener.dropped);
   return machine;
 }

@@ -2,6 +2,7 @@
 import { fromBase64 } from "../config/base64";
 import { kubernetesRange } from "../config/compatibility";
 import { type Config, documentKind, findDocument, V1ALPHA1 } from "../config/document";
+import { diskSelectorMatch } from "../config/translate/selectors";
 import { isList, isMapping, valueAt } from "../core/value";
 import { parseDuration } from "../core/duration";
 import { NEWEST_TALOS, type Version } from "../core/version";
@@ -9,11 +10,16 @@ import type { KeyPair } from "../pki";
 
 export const STATIC_PODS = ["kube-apiserver", "kube-controller-manager", "kube-scheduler"] as const;
 
+/** The system volumes that are directories on EPHEMERAL, unless they get partitions when they are first made. */
+export const PROMOTABLE_VOLUMES = ["ETCD", "CRI", "KUBELET", "LOG"];
+
 export interface KubernetesSettings {
   readonly clusterName: string;
   readonly endpoint: string;
   /** A worker's has no key. */
   readonly ca: KeyPair;
+  /** `ca` among them. */
+  readonly acceptedCas: string[];
   readonly serviceAccountKey: string;
   readonly adminLifetimeMs: number;
   readonly podSubnets: string[];
@@ -24,10 +30,24 @@ export interface KubernetesSettings {
   /** Whether the config brings some CNI, or manifests that may hold one. */
   readonly cni: boolean;
   readonly inlineManifests: { name: string; text: string }[];
+  /** Each under the id of its Manifest resource. */
+  readonly externalManifests: { id: string; url: string }[];
+  /** The components whose settings Talos accepts, but cannot turn into a spec. */
+  readonly unrenderable: string[];
   readonly labels: Record<string, string>;
   readonly registers: boolean;
   readonly registersWithFqdn: boolean;
   readonly externalCloudProvider: boolean;
+}
+
+export interface Install {
+  readonly image: string;
+  /** A CEL expression that selects the disk. Without one, `disk` names it. */
+  readonly match?: string;
+  readonly disk: string;
+  /** Whether an `UnattendedInstallConfig` asks for it, and not `machine.install`. */
+  readonly unattended: boolean;
+  readonly reboots: boolean;
 }
 
 export interface Settings {
@@ -44,7 +64,14 @@ export interface Settings {
   readonly certSans: string[];
   readonly hostname: string;
   /** Absent when the config does not ask for an install. */
-  readonly install?: { readonly image: string };
+  readonly install?: Install;
+  /** Empty when GRUB is told to take its command line from the image. */
+  readonly extraKernelArgs: string[];
+  /** The system volumes that are to be encrypted, and those that are to have a partition in place of a directory. */
+  readonly encryptedVolumes: string[];
+  readonly partitionedVolumes: string[];
+  readonly etcdArgs: Readonly<Record<string, unknown>>;
+  readonly discovery: boolean;
   readonly kubernetes: KubernetesSettings;
 }
 
@@ -76,6 +103,11 @@ class Reader {
     return this.text(...modern) || fromBase64(this.text(classic));
   }
 
+  /** The PEM of each `crt` of a v1alpha1 list. */
+  certificates(path: string): string[] {
+    return this.list(path).map((each) => fromBase64(textOf(valueAt(each, ["crt"]))));
+  }
+
   documents(kind: string) {
     return this.config.filter((document) => documentKind(document) === kind);
   }
@@ -89,9 +121,12 @@ export function readSettings(text: string, config: Config, osVersion: Version): 
   const read = new Reader(config);
   const type = findDocument(config, V1ALPHA1) ? read.text("machine.type") || "worker" : "";
   const ca = { crt: read.pem("machine.ca.crt"), key: read.pem("machine.ca.key") };
-  const accepted = read.list("machine.acceptedCAs").map((each) => fromBase64(textOf(valueAt(each, ["crt"]))));
-  const installs = read.value("UnattendedInstallConfig", "machine.install") !== undefined;
-  const image = read.text("UnattendedInstallConfig.installer.image", "machine.install.image");
+  const volumes = read.documents("VolumeConfig");
+  const volumesWith = (field: string) => volumes.filter((volume) => volume[field]).map(({ name }) => textOf(name));
+  const classicEncrypted = ["STATE", "EPHEMERAL"].filter((label) =>
+    read.value(`machine.systemDiskEncryption.${label.toLowerCase()}`),
+  );
+  const etcdArgs = read.value("cluster.etcd.extraArgs");
   return {
     text,
     config,
@@ -99,12 +134,43 @@ export function readSettings(text: string, config: Config, osVersion: Version): 
     controlPlane: type === "controlplane" || type === "init",
     token: read.text("machine.token"),
     ca,
-    acceptedCas: [ca.crt, ...accepted].filter(Boolean),
+    acceptedCas: [ca.crt, ...read.certificates("machine.acceptedCAs")].filter(Boolean),
     certSans: read.list("machine.certSANs").map(textOf),
     hostname: read.text("HostnameConfig.hostname", "machine.network.hostname"),
-    install: installs ? { image } : undefined,
+    install: readInstall(read),
+    extraKernelArgs: read.value("machine.install.grubUseUKICmdline")
+      ? []
+      : read.list("machine.install.extraKernelArgs").map(textOf),
+    encryptedVolumes: [...classicEncrypted, ...volumesWith("encryption")],
+    partitionedVolumes: volumesWith("provisioning").filter((name) => PROMOTABLE_VOLUMES.includes(name)),
+    etcdArgs: isMapping(etcdArgs) ? etcdArgs : {},
+    discovery: read.value("cluster.discovery.enabled") === true || read.documents("DiscoveryServiceConfig").length > 0,
     kubernetes: readKubernetes(read, osVersion),
   };
+}
+
+function readInstall(read: Reader): Install | undefined {
+  const image = read.text("UnattendedInstallConfig.installer.image", "machine.install.image");
+  if (read.value("UnattendedInstallConfig")) {
+    const match = read.text("UnattendedInstallConfig.provisioning.diskSelector.match");
+    const reboots = (read.value("UnattendedInstallConfig.reboot") ?? image !== "") === true;
+    return { image, match, disk: "", unattended: true, reboots };
+  }
+  if (!read.value("machine.install")) return undefined;
+  const selector = read.value("machine.install.diskSelector");
+  const match = isMapping(selector) ? diskSelectorMatch(selector) : undefined;
+  const disk = read.text("machine.install.disk");
+  return match || disk ? { image, match, disk, unattended: false, reboots: true } : undefined;
+}
+
+/** Only the two faults that were seen on a node. Talos has many more of their kind. */
+function readUnrenderable(read: Reader): string[] {
+  const maxPods = read.value("KubeletConfig.config.maxPods", "machine.kubelet.extraConfig.maxPods");
+  const etcdServers = read.value(
+    "KubeAPIServerConfig.extraArgs.etcd-servers",
+    "cluster.apiServer.extraArgs.etcd-servers",
+  );
+  return [...(typeof maxPods === "string" ? ["kubelet"] : []), ...(etcdServers ? ["kube-apiserver"] : [])];
 }
 
 function readKubernetes(read: Reader, osVersion: Version): KubernetesSettings {
@@ -117,31 +183,41 @@ function readKubernetes(read: Reader, osVersion: Version): KubernetesSettings {
   const inlineManifests = [...read.list("cluster.inlineManifests"), ...read.documents("KubeInlineManifestConfig")]
     .filter(isMapping)
     .map(({ name, contents, manifest }) => ({ name: textOf(name), text: textOf(contents ?? manifest) }));
-  const others = [
-    ...inlineManifests,
-    ...read.list("cluster.extraManifests"),
-    ...read.documents("KubeExternalManifestConfig"),
+  const byUrl = (priority: string, path: string) =>
+    read.list(path).map((url) => ({ id: `${priority}-${textOf(url)}`, url: textOf(url) }));
+  const externalManifests = [
+    ...byUrl("05", "cluster.network.cni.urls"),
+    ...byUrl("99", "cluster.extraManifests"),
+    ...read
+      .documents("KubeExternalManifestConfig")
+      .map(({ name, url }) => ({ id: `99-${textOf(name)}`, url: textOf(url) })),
   ];
+  const accepted = [
+    ...read.list("KubeAPIServerCAConfig.acceptedCAs").map(textOf),
+    ...read.certificates("cluster.acceptedCAs"),
+  ];
+  const ca = {
+    crt: read.pem("cluster.ca.crt", "KubeAPIServerCAConfig.issuingCA.cert") || (accepted[0] ?? ""),
+    key: read.pem("cluster.ca.key", "KubeAPIServerCAConfig.issuingCA.key"),
+  };
   const labels = read.value("KubeNodeConfig.labels", "machine.nodeLabels");
   const kubeletArgs = read.value("KubeletConfig.extraArgs", "machine.kubelet.extraArgs");
   const nodeFlag = (name: string) => read.value(`KubeNodeConfig.${name}`, `machine.kubelet.${name}`) === true;
   return {
     clusterName: read.text("KubeClusterConfig.clusterName", "cluster.clusterName"),
     endpoint: read.text("KubeClusterConfig.endpoint", "cluster.controlPlane.endpoint"),
-    ca: {
-      crt:
-        read.pem("cluster.ca.crt", "KubeAPIServerCAConfig.issuingCA.cert") ||
-        textOf(read.list("KubeAPIServerCAConfig.acceptedCAs")[0]),
-      key: read.pem("cluster.ca.key", "KubeAPIServerCAConfig.issuingCA.key"),
-    },
+    ca,
+    acceptedCas: [...new Set([ca.crt, ...accepted])].filter(Boolean),
     serviceAccountKey: read.pem("cluster.serviceAccount.key", "KubeServiceAccountConfig.issuer.privateKey"),
     adminLifetimeMs: Number(parseDuration(read.text("cluster.adminKubeconfig.certLifetime") || "8760h")) / 1e6,
     podSubnets: subnets("podSubnets", "10.244.0.0/16"),
     serviceSubnets: subnets("serviceSubnets", "10.96.0.0/12"),
     images: readImages(read, osVersion),
     flannel,
-    cni: flannel || classicCni === "custom" || others.length > 0,
+    cni: flannel || classicCni === "custom" || inlineManifests.length + externalManifests.length > 0,
     inlineManifests,
+    externalManifests,
+    unrenderable: readUnrenderable(read),
     labels: isMapping(labels) ? (labels as Record<string, string>) : {},
     registers: !nodeFlag("skipNodeRegistration"),
     registersWithFqdn: nodeFlag("registerWithFQDN"),

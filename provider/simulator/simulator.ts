@@ -1,5 +1,6 @@
 import { ConfigError } from "../core/problem";
 import { formatVersion, NEWEST_TALOS } from "../core/version";
+import type { Interceptor } from "./intercept";
 import type { SimulatedKubernetes } from "./kubernetes";
 import { Listener } from "./listener";
 import { buildMachine, parseRelease, SimulatedNode, startMachine } from "./node";
@@ -11,12 +12,21 @@ const MAX_NODES = 10_000;
 
 /** Starts simulated Talos nodes on 127.0.0.1, and resolves once they have booted. */
 export async function startSimulator(options: SimulatorOptions = {}): Promise<Simulator> {
-  const { nodes = 1, osVersion = formatVersion(NEWEST_TALOS), kubernetes = false } = options;
+  const {
+    nodes = 1,
+    osVersion = formatVersion(NEWEST_TALOS),
+    kubernetes = false,
+    schematics = {},
+    downloads = {},
+  } = options;
+  const snapshotBytes = checkNumber(options.snapshotBytes ?? 0, "snapshotBytes", 2 ** 40);
   const delays = { ...DEFAULT_DELAYS };
   for (const name of Object.keys(delays) as (keyof typeof delays)[]) {
     delays[name] = checkNumber(options.delays?.[name] ?? delays[name], `delays.${name}`, 2 ** 30);
   }
-  const simulator = new Simulator(new World(parseRelease(osVersion), delays, kubernetes));
+  const simulator = new Simulator(
+    new World(parseRelease(osVersion), delays, { kubernetes, schematics, downloads, snapshotBytes }),
+  );
   try {
     await simulator.addNodes(nodes);
   } catch (error) {
@@ -58,7 +68,7 @@ export class Simulator {
 
   /** The real API servers that run now: one for each bootstrapped cluster, with the option `kubernetes`. */
   get kubernetes(): SimulatedKubernetes[] {
-    return [...this.#world.clusters.values()].flatMap((cluster) => cluster.kubernetes?.running ?? []);
+    return [...this.#world.clusters].flatMap((cluster) => cluster.kubernetes?.running ?? []);
   }
 
   /** Resolves once the new nodes have booted, and those with a config have joined their cluster. */
@@ -90,6 +100,12 @@ export class Simulator {
     return this.#world.recorder.on(filter, hook);
   }
 
+  /** Shows `interceptor` each call on any node, before and after it takes effect. Returns what ends that. */
+  intercept(interceptor: Interceptor): () => void {
+    this.#world.interceptors.add(interceptor);
+    return () => void this.#world.interceptors.delete(interceptor);
+  }
+
   /** The first event that matches, past or future. */
   waitFor(filter: EventFilter, options?: WaitOptions): Promise<RecordedEvent> {
     return this.#world.recorder.waitFor(filter, this.#world.stopped.signal, options);
@@ -112,7 +128,7 @@ export class Simulator {
     world.stopped.abort();
     for (const machine of world.machines) machine.boot?.end();
     await Promise.all(this.#listeners.splice(0).map((listener) => listener.close()));
-    for (const cluster of world.clusters.values()) await cluster.kubernetes?.stop();
+    for (const cluster of world.clusters) await cluster.kubernetes?.stop();
   }
 
   async #add(options: NodeOptions): Promise<SimulatedNode> {

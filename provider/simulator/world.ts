@@ -3,8 +3,9 @@ import { setTimeout } from "node:timers/promises";
 import type { Version } from "../core/version";
 import { createCa, type KeyPair } from "../pki";
 import { Cluster } from "./cluster";
+import type { Interceptor } from "./intercept";
 import type { Machine } from "./machine/machine";
-import type { Delays } from "./options";
+import type { Delays, SimulatorOptions } from "./options";
 import { Recorder } from "./record";
 import type { Settings } from "./settings";
 
@@ -24,29 +25,33 @@ export function sleep(milliseconds: number, signal: AbortSignal): Promise<void> 
 export class World {
   readonly recorder = new Recorder();
   readonly machines = new Set<Machine>();
-  readonly clusters = new Map<string, Cluster>();
+  readonly clusters = new Set<Cluster>();
+  readonly interceptors = new Set<Interceptor>();
   readonly stopped = lifetime();
   /** How many etcd clusters have been started. */
   etcdCount = 0;
   cniInstalled = false;
   private readonly work = new Set<Promise<void>>();
+  private readonly clusterByCa = new Map<string, Cluster>();
   private throwawayCa?: Promise<KeyPair>;
 
   constructor(
     readonly osVersion: Version,
     readonly delays: Delays,
-    readonly kubernetes: boolean,
+    readonly options: Required<Pick<SimulatorOptions, "kubernetes" | "schematics" | "downloads" | "snapshotBytes">>,
   ) {}
 
   maintenanceCa(): Promise<KeyPair> {
     return (this.throwawayCa ??= createCa({ organizations: ["talos"] }));
   }
 
-  /** Nodes belong together when they have one Kubernetes CA, which outlasts a change of the OS CA. */
+  /** A cluster is known by every Kubernetes CA and OS CA that it has had, so it stays itself through a rotation. */
   clusterOf({ kubernetes, ca }: Settings): Cluster {
-    const key = kubernetes.ca.crt || ca.crt;
-    if (!this.clusters.has(key)) this.clusters.set(key, new Cluster(this));
-    return this.clusters.get(key)!;
+    const cas = [...kubernetes.acceptedCas, ca.crt];
+    const cluster = cas.map((each) => this.clusterByCa.get(each)).find(Boolean) ?? new Cluster(this);
+    this.clusters.add(cluster);
+    for (const each of cas) if (!this.clusterByCa.has(each)) this.clusterByCa.set(each, cluster);
+    return cluster;
   }
 
   /** Runs work of `machine` in the background. A failure goes into the record, unless the work was called off. */

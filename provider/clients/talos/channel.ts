@@ -3,8 +3,10 @@
 import net from "node:net";
 import tls from "node:tls";
 import * as grpc from "@grpc/grpc-js";
-import { type Address, formatAddress, isLoopback } from "../../config/api-address";
+import { type Address, formatAddress } from "../../config/api-address";
+import { messageOf } from "../../core/problem";
 import type { Failure } from "./error";
+import { type Proxy, tunnel } from "./proxy";
 import type { Trust } from "./trust";
 
 export const MAX_MESSAGE_BYTES = 32 * 1024 * 1024;
@@ -41,7 +43,10 @@ class DirectResolver implements grpc.experimental.Resolver {
 grpc.experimental.registerResolver(SCHEME, DirectResolver);
 
 class HandshakeCredentials extends grpc.ChannelCredentials {
-  constructor(private readonly handshake: (socket: net.Socket) => Promise<tls.TLSSocket>) {
+  constructor(
+    private readonly mayDial: () => boolean,
+    private readonly handshake: (socket: net.Socket) => Promise<tls.TLSSocket>,
+  ) {
     super();
   }
 
@@ -56,7 +61,8 @@ class HandshakeCredentials extends grpc.ChannelCredentials {
   _createSecureConnector(): grpc.experimental.SecureConnector {
     return {
       connect: async (socket) => ({ socket: await this.handshake(socket), secure: true }),
-      waitForReady: () => Promise.resolve(),
+      // grpc-js dials again after a failure, even for a channel that is closed. This is its last stop before that.
+      waitForReady: () => (this.mayDial() ? Promise.resolve() : Promise.reject(new Error("the channel is closed"))),
       getCallCredentials: () => grpc.CallCredentials.createEmpty(),
       destroy: () => {},
     };
@@ -70,22 +76,39 @@ export class Channel {
   /** Whether a handshake was completed, and so a request may have left. */
   connected = false;
   private readonly closing = new AbortController();
+  private closed = false;
   private socket?: tls.TLSSocket;
 
   constructor(
     private readonly address: Address,
     private readonly trust: Trust,
+    private readonly proxy?: Proxy,
   ) {
-    const credentials = new HandshakeCredentials((socket) => this.handshake(socket));
+    const { host, port } = proxy ?? address;
+    const credentials = new HandshakeCredentials(
+      () => !this.closed,
+      async (socket) => this.handshake(await this.throughProxy(socket)),
+    );
     this.client = new grpc.Client(`${SCHEME}:${formatAddress(address)}`, credentials, {
       // TCP keep-alive finds a dead node during a long call. Talos would hang up on frequent HTTP/2 pings.
-      [DIAL_OPTION]: { ...address, signal: this.closing.signal, keepAlive: true, keepAliveInitialDelay: 15_000 },
-      "grpc.enable_http_proxy": isLoopback(address.host) ? 0 : 1,
+      [DIAL_OPTION]: { host, port, signal: this.closing.signal, keepAlive: true, keepAliveInitialDelay: 15_000 },
+      "grpc.enable_http_proxy": 0,
       "grpc.use_local_subchannel_pool": 1,
       // Whether a call is safe to repeat is for the caller to say.
       "grpc.enable_retries": 0,
       "grpc.enable_channelz": 0,
       "grpc.max_receive_message_length": MAX_MESSAGE_BYTES,
+    });
+  }
+
+  private async throughProxy(socket: net.Socket): Promise<net.Socket> {
+    // The abort that closes the socket is an error event, and grpc-js no longer listens for one.
+    socket.on("error", () => {});
+    if (!this.proxy) return socket;
+    return tunnel(socket, this.proxy, this.address).catch((error: unknown) => {
+      const reason = `the proxy ${formatAddress(this.proxy!)} gives no connection (${messageOf(error)})`;
+      this.failure = { kind: "unreachable", reason };
+      throw error;
     });
   }
 
@@ -118,10 +141,13 @@ export class Channel {
     });
   }
 
+  /** Leaves no socket. One that sends nothing keeps a node's API down for two minutes after its first config. */
   close(): void {
+    this.closed = true;
     this.client.close();
     this.socket?.destroy();
-    this.closing.abort();
+    // Node connects in spite of a signal that is already aborted, so a dial that is just beginning gets to begin.
+    setImmediate(() => this.closing.abort());
   }
 }
 

@@ -1,10 +1,12 @@
+import type { Readable } from "node:stream";
 import * as grpc from "@grpc/grpc-js";
 import { formatAddress, parseAddress, TALOS_API_PORT } from "../../config/api-address";
 import type { Channel } from "./channel";
 import { Dialler } from "./dialler";
 import { explainStatus, type Failure, TalosError, type Target } from "./error";
+import { proxyFor } from "./proxy";
 import type { Trust } from "./trust";
-import { type CallName, methodOf, type Reply, type Request } from "./wire";
+import { type CallName, methodOf, type Reply, type Request, type Sent } from "./wire";
 
 export interface CallOptions {
   /** The deadline of the call, the dial included. Default: the client's, which is 30 seconds unless set. */
@@ -16,6 +18,8 @@ export interface CallOptions {
 const DEFAULT_TIMEOUT_MS = 30_000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const CLOSED: Failure = { kind: "closed", code: "CANCELLED", reason: "the call was cancelled" };
+
+type Stream = Readable & { cancel(): void };
 
 /** Calls to one node. */
 export class Connection {
@@ -38,7 +42,13 @@ export class Connection {
 
   static open({ node, endpoint }: Target, trust: Trust, defaults: CallOptions): Connection {
     const address = endpoint === undefined ? parseAddress(node, "node") : parseAddress(endpoint, "endpoint");
-    return new Connection(node, endpoint ?? node, new Dialler(address, trust), defaults, true);
+    return new Connection(
+      node,
+      endpoint ?? node,
+      new Dialler(address, trust, proxyFor(address, process.env)),
+      defaults,
+      true,
+    );
   }
 
   forNode(node: string): Connection {
@@ -47,37 +57,90 @@ export class Connection {
   }
 
   /** The replies to a call. On the wire, a unary call is a stream of one. */
-  async *call<Name extends CallName>(
+  call<Name extends CallName>(name: Name, request: Sent<Request<Name>>, options?: CallOptions) {
+    return this.exchange(name, options, "call", (client) => this.send(client, name, request));
+  }
+
+  /** As `call`, for a stream of any length: `timeoutMs` limits each wait for a reply. */
+  download<Name extends CallName>(name: Name, request: Sent<Request<Name>>, options?: CallOptions) {
+    return this.exchange(name, options, "silence", (client) => this.send(client, name, request));
+  }
+
+  /** Sends a stream of any length, no faster than the node takes it. `timeoutMs` limits each stall. */
+  async upload<Name extends CallName>(
     name: Name,
-    request: Request<Name>,
+    requests: AsyncIterable<Sent<Request<Name>>>,
+    options?: CallOptions,
+  ): Promise<void> {
+    const { path, requestSerialize, responseDeserialize } = methodOf(name);
+    let unreadable: unknown;
+    const replies = this.exchange(name, options, "silence", (client, progressed) => {
+      const stream = client.makeBidiStreamRequest(path, requestSerialize, responseDeserialize, this.headers());
+      let ended = false;
+      let wake = () => {};
+      stream.on("drain", () => wake()).once("status", () => ((ended = true), wake()));
+      const feed = async () => {
+        for await (const request of requests) {
+          if (!ended && !stream.write(request)) await new Promise<void>((resolve) => (wake = resolve));
+          if (ended) return;
+          progressed();
+        }
+        stream.end();
+      };
+      // Only a cancelled call tells the node that what it has is incomplete.
+      feed().catch((error: unknown) => ((unreadable = error), stream.cancel()));
+      return stream;
+    });
+    try {
+      while (!(await replies.next()).done);
+    } catch (error) {
+      throw unreadable ?? error;
+    }
+  }
+
+  private send<Name extends CallName>(client: grpc.Client, name: Name, request: Sent<Request<Name>>): Stream {
+    const { path, requestSerialize, responseDeserialize } = methodOf(name);
+    return client.makeServerStreamRequest(path, requestSerialize, responseDeserialize, request, this.headers());
+  }
+
+  private async *exchange<Name extends CallName>(
+    name: Name,
     { timeoutMs = this.defaults.timeoutMs ?? DEFAULT_TIMEOUT_MS, signal = this.defaults.signal }: CallOptions = {},
+    limits: "call" | "silence",
+    start: (client: grpc.Client, progressed: () => void) => Stream,
   ): AsyncGenerator<Reply<Name>> {
     const unusable = this.dialler.closed || signal?.aborted ? CLOSED : this.dialler.trust.checkSelf?.();
     if (unusable) throw this.error(name, unusable);
 
-    const { path, requestSerialize, responseDeserialize } = methodOf(name);
-    const deadline = Date.now() + Math.min(Math.max(timeoutMs, 1), LONGEST_TIMER_MS);
     const channel = this.dialler.acquire();
-    const stream = channel.client.makeServerStreamRequest(
-      path,
-      requestSerialize,
-      responseDeserialize,
-      request,
-      this.headers(),
-      { deadline },
-    );
+    const stream = start(channel.client, () => timer.refresh());
     // The stream's own iterator would drop the replies that it holds when the call fails.
     const ended = new Promise<grpc.StatusObject>((resolve) => stream.on("error", () => {}).once("status", resolve));
     const cancel = () => stream.cancel();
+    let [late, callerIsBusy] = [false, false];
+    const expire = () => {
+      if (limits === "silence" && callerIsBusy) return;
+      late = true;
+      cancel();
+    };
+    const timer = setTimeout(expire, Math.min(Math.max(timeoutMs, 1), LONGEST_TIMER_MS));
     signal?.addEventListener("abort", cancel);
     try {
-      yield* drain<Reply<Name>>(stream, ended);
+      for await (const reply of drain<Reply<Name>>(stream, ended)) {
+        callerIsBusy = true;
+        yield reply;
+        callerIsBusy = false;
+        if (limits === "silence") timer.refresh();
+      }
       const status = await ended;
       if (status.code === grpc.status.OK) return;
-      const failure = this.dialler.closed || signal?.aborted ? CLOSED : explain(channel, status, timeoutMs);
+      const outcome =
+        late && status.code === grpc.status.CANCELLED ? { ...status, code: grpc.status.DEADLINE_EXCEEDED } : status;
+      const failure = this.dialler.closed || signal?.aborted ? CLOSED : explain(channel, outcome, timeoutMs);
       if (isSuspect(channel, failure)) this.dialler.retire(channel);
       throw this.error(name, failure);
     } finally {
+      clearTimeout(timer);
       signal?.removeEventListener("abort", cancel);
       cancel();
       this.dialler.release(channel);
@@ -100,23 +163,21 @@ export class Connection {
   }
 }
 
-/** Every reply that arrives before the call ends, however it ends. */
-async function* drain<Item>(stream: grpc.ClientReadableStream<Item>, ended: Promise<unknown>): AsyncGenerator<Item> {
-  const queue: Item[] = [];
+/** Every reply that arrives before the call ends, however it ends. The node waits while the caller does not read. */
+async function* drain<Item>(stream: Readable, ended: Promise<unknown>): AsyncGenerator<Item> {
   let done = false;
   let wake = () => {};
-  stream.on("data", (item: Item) => {
-    queue.push(item);
-    wake();
-  });
+  stream.on("readable", () => wake());
   void ended.then(() =>
     setImmediate(() => {
       done = true;
       wake();
     }),
   );
-  while (queue.length > 0 || !done) {
-    if (queue.length > 0) yield queue.shift()!;
+  for (;;) {
+    const item = stream.read() as Item | null;
+    if (item !== null) yield item;
+    else if (done) return;
     else await new Promise<void>((resolve) => (wake = resolve));
   }
 }

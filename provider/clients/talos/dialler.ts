@@ -1,5 +1,6 @@
 import type { Address } from "../../config/api-address";
 import { Channel } from "./channel";
+import type { Proxy } from "./proxy";
 import type { Trust } from "./trust";
 
 /** The channels to one address. One that failed is retired, so the next call dials at once instead of backing off. */
@@ -12,10 +13,11 @@ export class Dialler {
   constructor(
     readonly address: Address,
     readonly trust: Trust,
+    private readonly proxy?: Proxy,
   ) {}
 
   acquire(): Channel {
-    this.current ??= new Channel(this.address, this.trust);
+    this.current ??= new Channel(this.address, this.trust, this.proxy);
     this.channels.set(this.current, (this.channels.get(this.current) ?? 0) + 1);
     return this.current;
   }

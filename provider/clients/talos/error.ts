@@ -81,8 +81,21 @@ export function isRefusal(error: unknown, ...codes: StatusName[]): error is Talo
   return error instanceof TalosError && error.kind === "refused" && codes.includes(error.code);
 }
 
-/** How Go words an endpoint's trouble with the node behind it. */
+const LASTING_PULL_FAILURE =
+  /parse image reference|invalid reference|signature|verification|configured registries|: not found$/;
+
+/**
+ * Whether the same pull may yet succeed. ImageService/Pull tries only once, so a registry's passing trouble fails it.
+ * An image that does not exist, a malformed name, a bad signature and a refusal of the caller are final.
+ */
+export function mayRetryPull(error: unknown): boolean {
+  if (error instanceof TalosError && error.transient) return true;
+  return isRefusal(error, "UNKNOWN", "INTERNAL", "UNAVAILABLE") && !LASTING_PULL_FAILURE.test(error.reason);
+}
+
+/** How Go words apid's trouble with what is behind it: another node, or its own machined. */
 const FORWARDING: readonly [RegExp, TalosErrorKind, string][] = [
+  [/dial unix \S*machine\.sock/, "unreachable", "the node is shutting down or starting"],
   [/x509: certificate signed by unknown/, "other-ca", "the node is in maintenance mode or belongs to another cluster"],
   [/x509: (certificate is valid for|cannot validate)/, "name-mismatch", "the node's certificate lacks its address"],
   [/x509: certificate has expired or is not yet/, "clock-skew", "the clocks of the node and the endpoint differ"],

@@ -1,7 +1,9 @@
 // The resources that this package reads: where each lives, its spec as plain data, and its form on the wire.
 import ipaddr from "ipaddr.js";
+import type { DiskSpec, LinkSpec, SecurityState, UnattendedInstallStatus, VolumeSpec } from "./hardware";
+import type * as messages from "./messages";
 import { fromStruct, type Struct, toStruct } from "./struct";
-import { messageOf } from "./wire";
+import { fromEnum, messageOf, type Sent, toEnum } from "./wire";
 
 export type Stage =
   | "unknown"
@@ -75,7 +77,18 @@ export interface ResourceDefinition {
   defaultNamespace: string;
   aliases: string[];
   allAliases: string[];
+  printColumns: { name: string; jsonPath: string }[];
   sensitivity: "NON_SENSITIVE" | "SENSITIVE";
+}
+
+/** A machine that cluster discovery knows. */
+export interface ClusterMember {
+  nodeId: string;
+  hostname: string;
+  machineType: "init" | "controlplane" | "worker" | "unknown";
+  /** Such as `Talos (v1.12.6)`. */
+  operatingSystem: string;
+  addresses: string[];
 }
 
 /** Each resource's spec. */
@@ -99,6 +112,13 @@ export interface Specs {
   StaticPodStatus: PodStatus;
   KubeletSpec: { image: string };
   MetaKey: { value: string };
+  Disk: DiskSpec;
+  SystemDisk: { diskId: string; devPath: string };
+  VolumeStatus: VolumeSpec;
+  LinkStatus: LinkSpec;
+  SecurityState: SecurityState;
+  UnattendedInstallStatus: UnattendedInstallStatus;
+  Member: ClusterMember;
 }
 
 export type ResourceName = keyof Specs;
@@ -120,24 +140,51 @@ function codec<Spec, Wire extends object>(
 ): Codec<Spec> {
   return {
     decode: (bytes) => read(messageOf<Wire>(message).deserialize(bytes)),
-    encode: (spec) => messageOf<Wire>(message).serialize(write(spec)),
+    encode: (spec) => messageOf<Wire>(message).serialize(write(spec) as Sent<Wire>),
   };
 }
 
-function plain<Spec extends object>(name: ResourceName): Codec<Spec> {
-  const same = (spec: Spec) => spec;
-  return codec(`specs.${name}`, same, same);
+/** How one field differs on the wire. */
+interface Conversion {
+  read(wire: never): unknown;
+  write(value: never): unknown;
 }
 
-interface Prefix {
-  ip: Buffer;
-  prefixLength: number;
+const ENUM: Conversion = { read: fromEnum, write: toEnum };
+const INT64: Conversion = { read: Number, write: String };
+const MAC: Conversion = {
+  read: (bytes: Buffer) => bytes.toString("hex").replace(/..\B/g, "$&:"),
+  write: (text: string) => Buffer.from(text.replaceAll(":", ""), "hex"),
+};
+const IPS: Conversion = {
+  read: (ips: messages.SpecsMemberIp[]) => ips.map(({ ip }) => fromIp(ip)),
+  write: (ips: string[]) => ips.map((ip) => ({ ip: Buffer.from(ipaddr.parse(ip).toByteArray()) })),
+};
+
+/** A spec whose fields are those of the message of its name. */
+function plain<Name extends ResourceName>(
+  name: Name,
+  conversions: { [Field in keyof Specs[Name]]?: Conversion } = {},
+): Codec<Specs[Name]> {
+  const convert = (way: keyof Conversion) => (from: unknown) => {
+    const to = { ...(from as Record<string, unknown>) };
+    for (const [field, conversion] of Object.entries(conversions as Record<string, Conversion>)) {
+      to[field] = conversion[way](to[field] as never);
+    }
+    return to;
+  };
+  return codec(`specs.${name}`, convert("read"), convert("write")) as Codec<Specs[Name]>;
 }
+
+/** The name of an IPv6 zone follows the 16 bytes of the address. */
+function fromIp(bytes: Buffer): string {
+  return ipaddr.fromByteArray([...bytes.subarray(0, 16)]).toString();
+}
+
+type Prefix = messages.SpecsPrefix;
 
 function fromPrefix(prefix: Prefix | null): string {
-  if (!prefix?.ip.length) return "";
-  // The name of an IPv6 zone follows the 16 bytes of the address.
-  return `${ipaddr.fromByteArray([...prefix.ip.subarray(0, 16)]).toString()}/${prefix.prefixLength}`;
+  return prefix?.ip.length ? `${fromIp(prefix.ip)}/${prefix.prefixLength}` : "";
 }
 
 function toPrefix(text: string): Prefix {
@@ -153,10 +200,7 @@ const ADDRESS_FLAGS = (
   "mcautojoin stableprivacy"
 ).split(" ");
 
-const addressStatus = codec<
-  AddressStatus,
-  { address: Prefix | null; linkName: string; family: number; scope: number; flags: number }
->(
+const addressStatus = codec<AddressStatus, messages.SpecsAddressStatus>(
   "specs.AddressStatus",
   ({ address, linkName, family, scope, flags }) => ({
     address: fromPrefix(address),
@@ -177,21 +221,20 @@ const addressStatus = codec<
 const machineStatus = codec<MachineStatus, { stage: string | number; status: Omit<MachineStatus, "stage"> | null }>(
   "machine.MachineStatusEvent",
   ({ stage, status }) => ({
-    // A stage that is newer than our enum arrives as its number.
-    stage: typeof stage === "string" ? (stage.toLowerCase().replace("_", "-") as Stage) : "unknown",
+    stage: fromEnum(stage) as Stage,
     ready: status?.ready ?? false,
     unmetConditions: status?.unmetConditions ?? [],
   }),
-  ({ stage, ...status }) => ({ stage: stage.toUpperCase().replace("-", "_"), status }),
+  ({ stage, ...status }) => ({ stage: toEnum(stage), status }),
 );
 
-const machineConfig = codec<string, { yamlMarshalled: Buffer }>(
+const machineConfig = codec<string, messages.SpecsMachineConfig>(
   "specs.MachineConfig",
   (wire) => wire.yamlMarshalled.toString(),
   (text) => ({ yamlMarshalled: Buffer.from(text) }),
 );
 
-const nodeAddress = codec<Specs["NodeAddress"], { addresses: Prefix[] }>(
+const nodeAddress = codec<Specs["NodeAddress"], messages.SpecsNodeAddress>(
   "specs.NodeAddress",
   (wire) => ({ addresses: wire.addresses.map(fromPrefix) }),
   (spec) => ({ addresses: spec.addresses.map(toPrefix) }),
@@ -235,6 +278,25 @@ export const RESOURCES: { readonly [Name in ResourceName]: ResourceType<Specs[Na
   StaticPodStatus: at("k8s", "StaticPodStatuses.kubernetes.talos.dev", staticPodStatus),
   KubeletSpec: at("k8s", "KubeletSpecs.kubernetes.talos.dev", plain("KubeletSpec")),
   MetaKey: at("runtime", "MetaKeys.runtime.talos.dev", plain("MetaKey")),
+  Disk: at("runtime", "Disks.block.talos.dev", plain("Disk", { size: INT64, ioSize: INT64, sectorSize: INT64 })),
+  SystemDisk: at("runtime", "SystemDisks.block.talos.dev", plain("SystemDisk")),
+  VolumeStatus: at(
+    "runtime",
+    "VolumeStatuses.block.talos.dev",
+    plain("VolumeStatus", { phase: ENUM, type: ENUM, encryptionProvider: ENUM }),
+  ),
+  LinkStatus: at(
+    "network",
+    "LinkStatuses.net.talos.dev",
+    plain("LinkStatus", { hardwareAddr: MAC, permanentAddr: MAC, broadcastAddr: MAC, speedMegabits: INT64 }),
+  ),
+  SecurityState: at("runtime", "SecurityStates.talos.dev", plain("SecurityState")),
+  UnattendedInstallStatus: at(
+    "runtime",
+    "UnattendedInstallStatuses.runtime.talos.dev",
+    plain("UnattendedInstallStatus", { phase: ENUM }),
+  ),
+  Member: at("cluster", "Members.cluster.talos.dev", plain("Member", { machineType: ENUM, addresses: IPS })),
 };
 
 /** The id of a MetaKey resource, such as `0x0e`. */

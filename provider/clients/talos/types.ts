@@ -1,6 +1,8 @@
 // What the client's calls take and return.
 import type { CallOptions } from "./connection";
-import type { ApplyMode, WireDisk } from "./wire";
+import type { DiskSpec, LinkSpec, VolumeSpec } from "./hardware";
+import type { StorageDisksReplyDisk } from "./messages";
+import type { ApplyMode } from "./wire";
 
 export interface NodeVersion {
   /** Such as `v1.12.6`. */
@@ -61,7 +63,12 @@ export interface ResetOptions extends CallOptions {
 export interface EventsOptions extends CallOptions {
   /** How many past events to send first. Default: none. */
   readonly tail?: number | "all";
-  /** Only the events of this upgrade, reboot or reset. */
+  /** Sends the past events that follow the one with this id, in place of `tail`. */
+  readonly after?: string;
+  /**
+   * Only the events of this upgrade, reboot or reset, and until its first, any that says `locked`. Such an event names
+   * no actor, so give `after` to leave out those of earlier requests.
+   */
   readonly actorId?: string;
 }
 
@@ -92,7 +99,46 @@ export interface EtcdStatus {
   readonly errors: string[];
 }
 
-export type Disk = Omit<WireDisk, "size"> & { size: number };
+export type Disk = Omit<StorageDisksReplyDisk, "size"> & { size: number };
+
+/** `id` is the kernel's name, such as `sda`. */
+export type BlockDisk = DiskSpec & { id: string };
+
+/** `id` is a label such as `EPHEMERAL`, or a user volume's, such as `u-data`. */
+export type Volume = VolumeSpec & { id: string };
+
+/** Only a `physical` link gets an alias, or is matched by a device selector that asks for one. */
+export type Link = LinkSpec & { name: string; physical: boolean };
+
+export type ResourceChange<Spec> =
+  | { type: "created" | "updated"; id: string; spec: Spec }
+  | { type: "destroyed"; id: string }
+  /** All that existed when the watch began has been sent. */
+  | { type: "bootstrapped" };
+
+export interface BootstrapOptions extends CallOptions {
+  /** Starts etcd from the snapshot that `etcdRecover` uploaded. Default: false. */
+  readonly recoverEtcd?: boolean;
+  /** For a copy of etcd's database, which has no digest. Default: false. */
+  readonly skipHashCheck?: boolean;
+}
+
+/** Times are in milliseconds since 1970, by the node's clock. */
+export interface ServiceHistory extends Pick<Service, "state" | "healthy"> {
+  readonly lastChange?: number;
+  readonly events: { state: string; message: string; time: number }[];
+}
+
+export interface Container {
+  /** It changes when the container restarts. */
+  readonly id: string;
+  /** `kube-system/kube-apiserver-<node name>` */
+  readonly pod: string;
+  readonly name: string;
+  /** A name or a digest, as the runtime has it. */
+  readonly image: string;
+  readonly running: boolean;
+}
 
 export interface StaticPod {
   /** `kube-system/kube-apiserver-<node name>` */

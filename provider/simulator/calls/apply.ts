@@ -3,10 +3,12 @@ import { fromWireMode, toMilliseconds, type WireApplyMode } from "../../clients/
 import { ConfigError } from "../../core/problem";
 import { forecastReboot } from "../../config/reboot";
 import { check, decode } from "../load";
+import { installDiskOf } from "../machine/disks";
+import { installUnattended, leaveMaintenance } from "../machine/install";
 import type { Machine } from "../machine/machine";
-import { leaveMaintenance, reboot } from "../machine/sequences";
+import { reboot } from "../machine/sequences";
 import { Refusal } from "../refusal";
-import type { Settings } from "../settings";
+import { PROMOTABLE_VOLUMES, type Settings } from "../settings";
 import { ADMIN, type Handlers, only } from "./handler";
 
 const TRY_TIMEOUT_MS = 60_000;
@@ -24,10 +26,11 @@ export const applyCalls: Handlers<"ApplyConfiguration"> = {
   ApplyConfiguration: {
     roles: ADMIN,
     inMaintenance: true,
+    writes: true,
     run({ data, mode, dryRun, tryModeTimeout }, { machine }) {
       const boot = machine.boot!;
       const insecure = !machine.config;
-      const oldMaintenance = insecure && !machine.runs(13);
+      const oldMaintenance = insecure && !machine.release.oneApiServer;
       refuseMode(machine, mode, oldMaintenance);
       // As in Talos, even a dry run or an invalid config confirms a config that is being tried.
       if (mode !== "TRY") clearTimeout(boot.revertTimer);
@@ -59,10 +62,10 @@ function refuseMode(machine: Machine, mode: WireApplyMode, oldMaintenance: boole
     const message = `apply configuration --mode='${fromWireMode(mode)}' is not supported in maintenance mode`;
     throw new Refusal("UNIMPLEMENTED", message);
   }
-  if (mode === "REBOOT" && machine.config && machine.runs(14)) {
+  if (mode === "REBOOT" && machine.config && !machine.release.hasRebootMode) {
     throw new Refusal("UNIMPLEMENTED", "the REBOOT mode is not supported, please use AUTO or NO_REBOOT modes instead");
   }
-  if (machine.runs(13) && machine.boot?.sequence?.byApply) {
+  if (machine.release.locksApply && machine.boot?.sequence?.byApply) {
     throw new Refusal("FAILED_PRECONDITION", "another apply configuration is already in progress");
   }
 }
@@ -73,6 +76,8 @@ function load(machine: Machine, text: string, oldMaintenance: boolean) {
     ({ problems: [first] }) => {
       // Talos quotes the YAML at fault, and so does this, so that tests can see whether a client passes it on.
       const line = first?.source?.line;
+      if (first?.message === "config not found" && !oldMaintenance)
+        return new Refusal("INVALID_ARGUMENT", first.message);
       const place = line ? `line ${line}: ` : "";
       const excerpt = line ? `\n${text.split("\n")[line - 1]}` : "";
       const message = `error decoding document: ${place}${first?.path ?? ""} ${first?.message}${excerpt}`;
@@ -94,7 +99,26 @@ function load(machine: Machine, text: string, oldMaintenance: boolean) {
       return new Refusal("INVALID_ARGUMENT", `${head}${problems.length > 1 ? "s" : ""} occurred:\n${items}\n`);
     },
   );
+  checkAgainstDisks(machine, settings);
   return { settings, warnings };
+}
+
+function checkAgainstDisks(machine: Machine, { install, partitionedVolumes }: Settings): void {
+  if (!machine.installed && install?.match && !install.unattended && !installDiskOf(machine, install)) {
+    throw new Refusal("INVALID_ARGUMENT", `no disks matched the expression: ${install.match}`);
+  }
+  if (!machine.workloads || !machine.release.hasPromotableVolumes) return;
+  for (const label of PROMOTABLE_VOLUMES) {
+    const [current, requested] = [machine.partitions.has(label), partitionedVolumes.includes(label)].map((own) =>
+      own ? "partition" : "directory",
+    );
+    if (current === requested) continue;
+    const change = `(current: ${current}, requested: ${requested})`;
+    throw new Refusal(
+      "INVALID_ARGUMENT",
+      `the backing of the "${label}" system volume cannot be changed after creation ${change}`,
+    );
+  }
 }
 
 function refusing<Result>(work: () => Result, refusal: (error: ConfigError) => Refusal): Result {
@@ -118,7 +142,7 @@ function chooseMode(machine: Machine, mode: WireApplyMode, settings: Settings): 
 
 function diff(machine: Machine, { text }: Settings): string {
   const before = machine.boot?.active?.text ?? "";
-  return before === text ? "No changes." : createTwoFilesPatch("a", "b", before, text);
+  return before === text ? "No changes." : createTwoFilesPatch("a", "b", before, text).replace(/^=+\n/, "");
 }
 
 export function takeEffect(machine: Machine, settings: Settings, mode: Mode, tryTimeoutMs = TRY_TIMEOUT_MS): void {
@@ -137,6 +161,7 @@ export function takeEffect(machine: Machine, settings: Settings, mode: Mode, try
       machine.changed();
     }, tryTimeoutMs);
   }
-  if (!wasConfigured && machine.config) leaveMaintenance(machine);
-  else machine.changed();
+  if (!wasConfigured && machine.config) return leaveMaintenance(machine);
+  installUnattended(machine);
+  machine.changed();
 }

@@ -1,18 +1,23 @@
 import { on } from "node:events";
 import { posix } from "node:path";
 import { Readable } from "node:stream";
-import { writeArchive } from "../../clients/talos/archive";
+import { ETCD_DATABASE } from "../../clients/talos/etcd";
 import { encodeEvent, type MachineEvent } from "../../clients/talos/events";
 import { type Request, toTime } from "../../clients/talos/wire";
 import { formatKubeconfig, issueKubernetesAdmin } from "../../pki";
+import { writeArchive } from "../archive";
 import type { Boot } from "../machine/boot";
 import { servicesOf } from "../machine/status";
 import { Refusal } from "../refusal";
+import { STATIC_PODS } from "../settings";
+import { databaseOf } from "../snapshot";
 import { ADMIN, type Handlers, only, READER } from "./handler";
 
 const CHUNK_BYTES = 1024;
 
-export const inspectCalls: Handlers<"Version" | "Disks" | "ServiceList" | "Read" | "List" | "Kubeconfig" | "Events"> = {
+type Names = "Version" | "Disks" | "ServiceList" | "Containers" | "Read" | "List" | "Kubeconfig" | "Events";
+
+export const inspectCalls: Handlers<Names> = {
   Version: {
     roles: READER,
     run(_, { machine }) {
@@ -20,7 +25,7 @@ export const inspectCalls: Handlers<"Version" | "Disks" | "ServiceList" | "Read"
       return only({
         version: { tag: machine.tag, sha: "simulated", os: "linux", arch: "amd64" },
         platform: { name, mode: name === "metal" ? "metal" : "cloud" },
-        features: { rbac: true },
+        features: machine.config && { rbac: true },
       });
     },
   },
@@ -28,29 +33,81 @@ export const inspectCalls: Handlers<"Version" | "Disks" | "ServiceList" | "Read"
     roles: READER,
     inMaintenance: true,
     run(_, { machine }) {
-      const identity = { deviceName: "/dev/sda", model: "Simulated disk", serial: machine.facts.system.serialNumber };
-      const disk = { ...identity, wwid: "", size: String(100 * 2 ** 30), type: "SSD", readonly: false } as const;
-      return only({ disks: [{ ...disk, systemDisk: machine.installed }] });
+      const disks = machine.facts.disks.map((disk) => {
+        const { devPath, size, model, serial, wwid, readonly, transport } = disk;
+        const type = disk.cdrom
+          ? "CD"
+          : transport === "nvme"
+            ? "NVME"
+            : disk.rotational
+              ? "HDD"
+              : transport
+                ? "SSD"
+                : "UNKNOWN";
+        const systemDisk = devPath === machine.systemDisk;
+        return { deviceName: devPath, size: String(size), model, serial, wwid, readonly, type, systemDisk } as const;
+      });
+      return only({ disks });
     },
   },
   ServiceList: {
     roles: READER,
     run(_, { machine }) {
-      const ts = toTime(machine.boot!.started);
-      const services = servicesOf(machine).map(({ id, state, healthy, lastMessage }) => {
+      const log = machine.boot!.services;
+      const services = servicesOf(machine).map((service) => {
+        const { id, state, healthy, lastMessage } = service;
+        if (machine.faults.crashLoop === id && state === "Running") {
+          const exit = `Error running Containerd(${id}), going to restart forever: task "${id}" failed: exit code 1`;
+          log.note({ id, state: "Waiting", healthy: false, lastMessage: exit }, machine.now);
+        }
+        const history = log.note(service, machine.now);
+        const events = history.events.map(({ state, message, time }) => ({ msg: message, state, ts: toTime(time) }));
+        const health = { unknown: healthy === undefined, healthy, lastChange: toTime(history.lastChange) };
         const failing = state === "Running" && healthy === false;
-        const health = { unknown: healthy === undefined, healthy: healthy ?? false, lastChange: ts };
-        const events = [{ msg: failing ? `Health check failed: ${lastMessage}` : lastMessage, state, ts }];
         return { id, state, events: { events }, health: { ...health, lastMessage: failing ? lastMessage : "" } };
       });
       return only({ services });
     },
   },
+  Containers: {
+    roles: READER,
+    run({ namespace }, { machine }) {
+      const containers = (namespace === "k8s.io" ? STATIC_PODS : []).flatMap((name) => {
+        const image = machine.workloads?.images.get(name);
+        if (!image) return [];
+        const podId = `kube-system/${name}-${machine.nodename}`;
+        const status = machine.faults.crashLoop === name ? "CONTAINER_EXITED" : "CONTAINER_RUNNING";
+        const id = `${podId}:${name}:${machine.workloads!.containerIds.get(name)}`;
+        const sandbox = {
+          namespace,
+          podId,
+          id: podId,
+          name: podId,
+          image: "registry.k8s.io/pause:3.10",
+          status: "SANDBOX_READY",
+        };
+        return [sandbox, { namespace, podId, id, name, image, status }];
+      });
+      return only({ containers });
+    },
+  },
   Read: {
     roles: ADMIN,
-    run({ path }, { machine }) {
-      if (path === "/proc/sys/kernel/random/boot_id") return { bytes: Buffer.from(`${machine.boot!.id}\n`) };
-      throw new Refusal("NOT_FOUND", `stat ${path}: no such file or directory`);
+    async *run({ path }, { machine }) {
+      const { boot, os, facts, etcdData } = machine;
+      if (path === ETCD_DATABASE && etcdData) {
+        for await (const bytes of databaseOf(machine)) yield { bytes };
+        return;
+      }
+      const files = new Map([
+        ["/proc/sys/kernel/random/boot_id", boot!.id],
+        [
+          "/proc/cmdline",
+          [`talos.platform=${facts.platform.platform}`, "init_on_alloc=1", ...(os.kernelArgs ?? [])].join(" "),
+        ],
+      ]);
+      if (!files.has(path)) throw new Refusal("NOT_FOUND", `stat ${path}: no such file or directory`);
+      yield { bytes: Buffer.from(`${files.get(path)}\n`) };
     },
   },
   List: {
@@ -67,18 +124,19 @@ export const inspectCalls: Handlers<"Version" | "Disks" | "ServiceList" | "Read"
     roles: ADMIN,
     controlPlaneOnly: "kubeconfig",
     async *run(_, { machine }) {
-      const { ca, clusterName, endpoint, adminLifetimeMs } = machine.config!.kubernetes;
+      const { ca, acceptedCas, clusterName, endpoint, adminLifetimeMs } = machine.config!.kubernetes;
       const validity = { notBefore: new Date(machine.now - 10_000), notAfter: new Date(machine.now + adminLifetimeMs) };
       const client = await issueKubernetesAdmin(ca, validity);
       const archive = writeArchive(
         "kubeconfig",
-        formatKubeconfig({ clusterName, server: endpoint, ca: ca.crt, client }),
+        formatKubeconfig({ clusterName, server: endpoint, ca: acceptedCas.join(""), client }),
       );
       for (let at = 0; at < archive.length; at += CHUNK_BYTES) yield { bytes: archive.subarray(at, at + CHUNK_BYTES) };
     },
   },
   Events: {
     roles: READER,
+    endless: true,
     async *run(request, { machine, signal }) {
       const boot = machine.boot!;
       const wanted = ({ actorId }: MachineEvent) => !request.withActorId || actorId === request.withActorId;

@@ -1,17 +1,20 @@
+import { createHash } from "node:crypto";
 import type { Request } from "../../clients/talos/wire";
 import { formatMemberId, isUp } from "../etcd";
+import { BOOT_PARTITIONS, volumesOf } from "../machine/disks";
 import type { Machine } from "../machine/machine";
-import { hasVolume, reboot, reset, runInstaller, upgrade } from "../machine/sequences";
+import { reboot, reset, runInstaller, upgrade } from "../machine/sequences";
 import { Refusal } from "../refusal";
 import { anyEtcd } from "./etcd";
 import { ADMIN, type Handlers, only, OPERATOR } from "./handler";
 
-const PARTITIONS = ["EFI", "BIOS", "BOOT", "META", "STATE", "EPHEMERAL"];
-
-export const lifecycleCalls: Handlers<"Reboot" | "Reset" | "Upgrade" | "ImagePull" | "LifecycleUpgrade"> = {
-  Reboot: { roles: OPERATOR, run: (_, { machine }) => only({ actorId: reboot(machine, "request") }) },
+export const lifecycleCalls: Handlers<
+  "Reboot" | "Reset" | "Upgrade" | "ImagePull" | "LegacyImagePull" | "LifecycleUpgrade"
+> = {
+  Reboot: { roles: OPERATOR, writes: true, run: (_, { machine }) => only({ actorId: reboot(machine, "request") }) },
   Reset: {
     roles: ADMIN,
+    writes: true,
     run(request, { machine }) {
       return only({
         actorId: reset(machine, { graceful: request.graceful, reboot: request.reboot, wipe: wiped(machine, request) }),
@@ -20,36 +23,45 @@ export const lifecycleCalls: Handlers<"Reboot" | "Reset" | "Upgrade" | "ImagePul
   },
   Upgrade: {
     roles: ADMIN,
+    writes: true,
     run({ image, stage, force, preserve }, { machine }) {
-      if (machine.runs(14)) requireInstalled(machine);
+      if (machine.release.upgradeNeedsInstall) requireInstalled(machine);
       const failure = pullFailure(machine, image);
       if (failure) throw new Refusal("UNKNOWN", `error validating installer image "${image}": ${failure}`);
-      if (machine.config?.controlPlane && !force && !(preserve && machine.runs(14))) checkEtcd(machine);
-      return only({ ack: "Upgrade request received", actorId: upgrade(machine, image, stage) });
+      if (machine.config?.controlPlane && !force && !(preserve && machine.release.preserveSkipsEtcdCheck))
+        checkEtcd(machine);
+      return only({ ack: "Upgrade request received", actorId: upgrade(machine, image, { stage, preserve }) });
     },
   },
   ImagePull: {
     roles: OPERATOR,
-    since: 13,
-    run({ imageRef }, { machine }) {
-      const failure = pullFailure(machine, imageRef);
-      if (failure) throw new Refusal("NOT_FOUND", `error pulling image: ${failure}`);
-      machine.boot!.pulled.add(imageRef);
-      return { name: imageRef };
+    writes: true,
+    needs: "hasLifecycleService",
+    run: ({ imageRef, containerd }, { machine }) => ({ name: pull(machine, imageRef, containerd?.namespace) }),
+  },
+  LegacyImagePull: {
+    roles: OPERATOR,
+    writes: true,
+    needs: "pullsImagesOnRequest",
+    run({ reference, namespace }, { machine }) {
+      pull(machine, reference, namespace);
+      return only({});
     },
   },
   LifecycleUpgrade: {
     roles: ADMIN,
-    since: 13,
+    writes: true,
+    needs: "hasLifecycleService",
     async *run({ source }, { machine, signal }) {
       const boot = machine.boot!;
-      const image = source?.imageName;
+      const name = source?.imageName;
       if (boot.installing)
         throw new Refusal("FAILED_PRECONDITION", "another installation/upgrade is already in progress");
       requireInstalled(machine);
-      if (!image) throw new Refusal("INVALID_ARGUMENT", "installer image name is required");
-      if (!boot.pulled.has(image))
-        throw new Refusal("INTERNAL", `upgrade failed: installer image "${image}" not found`);
+      if (!name) throw new Refusal("INVALID_ARGUMENT", "installer image name is required");
+      const image = boot.pulled.get(name);
+      if (!image)
+        throw new Refusal("INTERNAL", `upgrade failed: installer image "${name}" not found in containerd store`);
       boot.installing = true;
       try {
         yield { progress: { message: `running the installer of ${image}` } };
@@ -66,6 +78,23 @@ export const lifecycleCalls: Handlers<"Reboot" | "Reset" | "Upgrade" | "ImagePul
 
 function requireInstalled(machine: Machine): void {
   if (!machine.installed) throw new Refusal("FAILED_PRECONDITION", "machine is not installed");
+}
+
+/** One try. Returns the image's name with its digest. */
+function pull(machine: Machine, image: string, namespace?: string): string {
+  const failure = pullFailure(machine, image);
+  const failed = `failed to pull image "${image}"`;
+  if (failure) throw new Refusal("NOT_FOUND", `error pulling image: ${failed}: ${failure}`);
+  const { flakyPulls = 0 } = machine.faults;
+  if (flakyPulls > 0) {
+    machine.faults = { ...machine.faults, flakyPulls: flakyPulls - 1 };
+    throw new Refusal("UNKNOWN", `${failed}: unexpected status from HEAD request: 503 Service Unavailable`);
+  }
+  const digest = createHash("sha256").update(image).digest("hex");
+  const name = image.includes("@") ? image : `${image.replace(/:[\w.-]+$/, "")}@sha256:${digest}`;
+  if (namespace !== "NS_CRI") machine.boot!.pulled.set(image, image).set(name, image);
+  machine.record({ type: "pull", image, namespace: namespace === "NS_CRI" ? "cri" : "system" });
+  return name;
 }
 
 function pullFailure(machine: Machine, image: string): string | undefined {
@@ -93,8 +122,23 @@ function wiped(machine: Machine, request: Request<"Reset">): string[] {
   if (disks.length > 0 && mode === "SYSTEM_DISK") throw invalid("UserDisksToWipe");
   if (disks.length > 0) throw new Refusal("UNKNOWN", `reset user disk failed: device ${disks[0]} wasn't found`);
   if (partitions.length > 0 && mode === "USER_DISKS") throw invalid("SystemPartitionsToWipe");
-  const unknown = partitions.find(({ label }) => !PARTITIONS.includes(label) && !hasVolume(machine, label));
-  if (unknown) throw new Refusal("UNKNOWN", `failed to get volume status with label "${unknown.label}": not found`);
+  const labels = partitions.map(({ label }) => label);
+  for (const label of labels) checkLabel(machine, label, labels);
   if (mode === "USER_DISKS") return [];
   return partitions.length === 0 ? ["system-disk"] : partitions.filter(({ wipe }) => wipe).map(({ label }) => label);
+}
+
+function checkLabel(machine: Machine, label: string, labels: string[]): void {
+  const volume = volumesOf(machine)[label];
+  if (!volume && ![...BOOT_PARTITIONS, "META", "STATE", "EPHEMERAL"].includes(label)) {
+    const resource = `resource VolumeStatuses.block.talos.dev(runtime/${label}@undefined)`;
+    throw new Refusal("UNKNOWN", `failed to get volume status with label "${label}": ${resource} doesn't exist`);
+  }
+  if (volume?.location === "" && !labels.includes("EPHEMERAL")) {
+    const consequence = `"${label}" cannot be wiped without wiping "EPHEMERAL"`;
+    throw new Refusal(
+      "UNKNOWN",
+      `failed to reset: volume "${label}" resides on volume "EPHEMERAL", and therefore ${consequence}`,
+    );
+  }
 }

@@ -1,5 +1,5 @@
-import { Readable } from "node:stream";
-import { stringify } from "yaml";
+// The resources that a machine has now.
+import { posix } from "node:path";
 import {
   metaKeyId,
   type ResourceDefinition,
@@ -7,19 +7,35 @@ import {
   RESOURCES,
   type Specs,
 } from "../../clients/talos/resources";
-import { toTime, type WireResource } from "../../clients/talos/wire";
 import { formatMemberId } from "../etcd";
+import { volumesOf } from "../machine/disks";
+import { bootsWithUki } from "../machine/hardware";
 import type { Machine } from "../machine/machine";
 import { statusOf } from "../machine/status";
 import { bootstrapManifests } from "../manifests";
-import { Refusal } from "../refusal";
+import type { Release } from "../release";
 import { STATIC_PODS } from "../settings";
-import { type Caller, type Handlers, READER } from "./handler";
 
 /** By id. An undefined spec is a resource that does not exist now. */
 type Instances<Spec> = Record<string, Spec | undefined>;
 
-const NAMES = Object.keys(RESOURCES) as ResourceName[];
+/** What a release must answer with yes to have the type. */
+const NEEDS: Partial<Record<ResourceName, keyof Release>> = {
+  Disk: "hasBlockResources",
+  SystemDisk: "hasBlockResources",
+  VolumeStatus: "hasBlockResources",
+  SecurityState: "hasSecurityState",
+  UnattendedInstallStatus: "hasUnattendedInstall",
+};
+
+/** The fields that `talosctl get` prints, under their headings. */
+const COLUMNS: Partial<Record<ResourceName, Record<string, string>>> = {
+  Disk: { Size: "pretty_size", "Read Only": "readonly", Transport: "transport", Model: "model", Serial: "serial" },
+  MachineStatus: { Stage: "stage", Ready: "ready" },
+  MetaKey: { Value: "value" },
+  UnattendedInstallStatus: { Phase: "phase" },
+  VolumeStatus: { Type: "type", Phase: "phase", Location: "location" },
+};
 
 const ALIASES: Partial<Record<ResourceName, string[]>> = {
   ResourceDefinition: ["api-resources", "rd"],
@@ -30,15 +46,16 @@ const ALIASES: Partial<Record<ResourceName, string[]>> = {
   ExtensionStatus: ["extensions"],
   StaticPodStatus: ["podstatus"],
   MetaKey: ["meta"],
+  LinkStatus: ["link", "links"],
 };
 
 const LOOPBACK_ADDRESS = { address: "127.0.0.1/8", linkName: "lo", family: "inet4", scope: "host" } as const;
 
-const INSTANCES: { [Name in ResourceName]: (machine: Machine) => Instances<Specs[Name]> } = {
+export const INSTANCES: { [Name in ResourceName]: (machine: Machine) => Instances<Specs[Name]> } = {
   ResourceDefinition: (machine) =>
-    Object.fromEntries(NAMES.map((name) => [RESOURCES[name].type.toLowerCase(), define(name, machine)])),
+    Object.fromEntries(typesOf(machine).map((name) => [RESOURCES[name].type.toLowerCase(), define(name, machine)])),
   MachineConfig: (machine) => ({
-    persistent: machine.runs(10) ? machine.boot?.persistent?.text : undefined,
+    persistent: machine.release.showsPersistentConfig ? machine.boot?.persistent?.text : undefined,
     v1alpha1: machine.boot?.active?.text,
   }),
   MachineStatus: (machine) => ({ machine: statusOf(machine) }),
@@ -60,7 +77,7 @@ const INSTANCES: { [Name in ResourceName]: (machine: Machine) => Instances<Specs
   },
   PlatformMetadata: ({ facts }) => ({ platformmetadata: facts.platform }),
   SystemInformation: ({ facts }) => ({ systeminformation: facts.system }),
-  Identity: ({ workloads, nodeId }) => ({ local: workloads && { nodeId } }),
+  Identity: ({ boot, nodeId }) => ({ local: boot?.identified ? { nodeId } : undefined }),
   EtcdMember: ({ etcdData, workloads, faults }) => ({
     local:
       etcdData && workloads?.etcdHealthy && !faults.unhealthy?.etcd
@@ -73,9 +90,14 @@ const INSTANCES: { [Name in ResourceName]: (machine: Machine) => Instances<Specs
     const image = images["kube-controller-manager"] ?? "";
     return { "kube-controller-manager": { enabled: image !== "", image, podCidrs, serviceCidrs } };
   },
-  ExtensionStatus: ({ os }) => (os.schematic ? { 0: { metadata: { name: "schematic", version: os.schematic } } } : {}),
-  Manifest: ({ config }) => (config?.controlPlane ? Object.fromEntries(bootstrapManifests(config.kubernetes)) : {}),
-  StaticPodStatus: ({ workloads, nodename }) => {
+  ExtensionStatus: ({ os }) => {
+    const all = [...os.extensions, ...(os.schematic ? [{ name: "schematic", version: os.schematic }] : [])];
+    return Object.fromEntries(all.map((metadata, index) => [index, { metadata }]));
+  },
+  Manifest: (machine) => (machine.config?.controlPlane ? Object.fromEntries(bootstrapManifests(machine)) : {}),
+  StaticPodStatus: ({ workloads, nodename, cluster, faults }) => {
+    // Talos asks the kubelet, which asks an API server whether Talos may.
+    if (faults.noStaticPodStatus || !cluster?.hasApi) return {};
     const pods = STATIC_PODS.map((name) => {
       const [image, ready] = [workloads?.images.get(name), workloads?.isReady(name) ?? false];
       const conditions = [{ type: "Ready", status: ready ? "True" : "False" }];
@@ -86,66 +108,47 @@ const INSTANCES: { [Name in ResourceName]: (machine: Machine) => Instances<Specs
   },
   KubeletSpec: ({ config }) => ({ kubelet: config && { image: config.kubernetes.images.kubelet! } }),
   MetaKey: ({ meta }) => Object.fromEntries([...meta].map(([key, value]) => [metaKeyId(key), { value }])),
+  Disk: ({ facts }) => Object.fromEntries(facts.disks.map((disk) => [posix.basename(disk.devPath), disk])),
+  SystemDisk: ({ systemDisk: devPath }) =>
+    devPath ? { "system-disk": { diskId: posix.basename(devPath), devPath } } : {},
+  VolumeStatus: volumesOf,
+  LinkStatus: ({ facts }) => Object.fromEntries(facts.links.map(({ name, ...spec }) => [name, spec])),
+  SecurityState: ({ facts }) => ({
+    securitystate: { secureBoot: facts.secureBoot, bootedWithUki: bootsWithUki(facts) },
+  }),
+  UnattendedInstallStatus: ({ config, boot }) => {
+    if (!config?.install?.unattended) return {};
+    return { "unattended-install": { image: config.install.image, phase: "installed", error: "", ...boot?.install } };
+  },
+  Member: ({ config, cluster }) => {
+    const known = [...((config?.discovery && cluster?.machines) || [])].filter(
+      (each) => each.config?.discovery && !each.offline,
+    );
+    const members = known.map(({ nodeId, hostname, config, tag, ips: addresses }) => {
+      const machineType = config!.type as Specs["Member"]["machineType"];
+      return [hostname, { nodeId, hostname, machineType, operatingSystem: `Talos (${tag})`, addresses }] as const;
+    });
+    return Object.fromEntries(members);
+  },
 };
 
-function define(name: ResourceName, machine: Machine): ResourceDefinition {
+/** The types that the machine's release has. */
+export function typesOf({ release }: Machine): ResourceName[] {
+  return (Object.keys(RESOURCES) as ResourceName[]).filter((name) => !NEEDS[name] || release[NEEDS[name]]);
+}
+
+export function define(name: ResourceName, machine: Machine): ResourceDefinition {
   const { type, namespace } = RESOURCES[name];
   const aliases = [name.toLowerCase(), ...(ALIASES[name] ?? [])];
   const labels = type.toLowerCase().split(".");
-  const sensitive = name === "MachineConfig" || (name === "KubeletSpec" && machine.runs(14));
+  const sensitive = name === "MachineConfig" || (name === "KubeletSpec" && machine.release.hidesKubeletSpec);
   return {
     resourceType: type,
     displayType: name,
     defaultNamespace: namespace,
     aliases,
     allAliases: [...aliases, ...labels.slice(1).map((_, end) => labels.slice(0, end + 1).join("."))],
+    printColumns: Object.entries(COLUMNS[name] ?? {}).map(([name, field]) => ({ name, jsonPath: `{.${field}}` })),
     sensitivity: sensitive ? "SENSITIVE" : "NON_SENSITIVE",
   };
 }
-
-function toWire<Name extends ResourceName>(name: Name, machine: Machine): WireResource[] {
-  const { namespace, type } = RESOURCES[name];
-  const time = toTime(machine.boot!.started);
-  // Up to 1.11 the YAML form of a config is the config itself. Later it is a string that holds it.
-  const [raw, quoted] = [name === "MachineConfig" && !machine.runs(12), name === "MachineConfig" && machine.runs(12)];
-  const annotations: Record<string, string> = quoted ? { "talos.dev/yaml-spec": "1" } : {};
-  const instances = Object.entries(INSTANCES[name](machine)).sort(([a], [b]) => (a < b ? -1 : 1));
-  return instances.flatMap(([id, spec]) => {
-    if (spec === undefined) return [];
-    const metadata = { namespace, type, id, version: "1", phase: "running", created: time, updated: time, annotations };
-    const yamlSpec = raw ? (spec as string) : stringify(spec, { lineWidth: 0, aliasDuplicateObjects: false });
-    return { metadata, spec: { protoSpec: RESOURCES[name].encode(spec), yamlSpec } };
-  });
-}
-
-function list({ namespace, type }: { namespace: string; type: string }, { machine, roles }: Caller): WireResource[] {
-  const name = NAMES.find((each) => RESOURCES[each].type.toLowerCase() === type.toLowerCase());
-  if (!name) throw new Refusal("PERMISSION_DENIED", `resource type "${type}" is not supported`);
-  if (define(name, machine).sensitivity === "SENSITIVE" && !roles.includes("os:admin")) {
-    throw new Refusal("PERMISSION_DENIED", "not authorized");
-  }
-  if (!NAMES.some((each) => RESOURCES[each].namespace === namespace)) {
-    throw new Refusal("PERMISSION_DENIED", `namespace "${namespace}" is not supported`);
-  }
-  return RESOURCES[name].namespace === namespace ? toWire(name, machine) : [];
-}
-
-export const resourceCalls: Handlers<"GetResource" | "ListResources"> = {
-  GetResource: {
-    roles: READER,
-    inMaintenance: true,
-    run(request, caller) {
-      const resource = list(request, caller).find(({ metadata }) => metadata.id === request.id);
-      if (resource) return { resource };
-      throw new Refusal(
-        "NOT_FOUND",
-        `resource ${request.type}(${request.namespace}/${request.id}@undefined) doesn't exist`,
-      );
-    },
-  },
-  ListResources: {
-    roles: READER,
-    inMaintenance: true,
-    run: (request, caller) => Readable.from(list(request, caller).map((resource) => ({ resource }))),
-  },
-};

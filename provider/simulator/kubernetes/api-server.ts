@@ -6,11 +6,16 @@ import { checkApiReady } from "../../clients/kubernetes/health";
 import { messageOf } from "../../core/problem";
 import { waitUntil } from "../../clients/kubernetes/wait";
 import { formatKubeconfig, issueCertificate, issueKubernetesAdmin, type KeyPair, tlsKey } from "../../pki";
+import { restoreSnapshot, takeSnapshot } from "./etcd-snapshot";
 import { freePorts, onProcessEnd, type Program, startProgram } from "./program";
 
 export interface ApiServerOptions {
   /** The Kubernetes CA, in PEM. It signs the server's certificate, and clients' are checked against it. */
   ca: KeyPair;
+  /** Further CAs whose clients are accepted. Default: none. */
+  acceptedCas?: readonly string[];
+  /** An etcd database to start from, with or without its digest. Default: none. */
+  snapshot?: Buffer;
   /** The key that signs service account tokens, in PEM. */
   serviceAccountKey: string;
   /** A port of 127.0.0.1. Default: a free one. */
@@ -28,14 +33,13 @@ const START_TIMEOUT = { timeoutMs: 180_000 };
 export class ApiServer {
   #etcd?: Program;
   #server?: Program;
+  /** The newest is in use. The others may still have requests in flight. */
+  readonly #admins: { kubeconfig: string; client: KubernetesClient }[] = [];
   readonly #keepFolder: () => void;
 
   private constructor(
     readonly url: string,
-    /** An administrator's kubeconfig. */
-    readonly kubeconfig: string,
-    /** An administrator's client. */
-    readonly client: KubernetesClient,
+    private readonly etcdUrl: string,
     private readonly folder: string,
     private readonly args: readonly string[],
   ) {
@@ -44,26 +48,15 @@ export class ApiServer {
 
   /** Resolves once the API is ready. A failed start leaves nothing behind. */
   static async start(options: ApiServerOptions): Promise<ApiServer> {
-    const { ca } = options;
-    const sans = [LOOPBACK, "localhost"];
-    const serving = await issueCertificate(ca, { usage: "server", commonName: "kube-apiserver", sans });
-    const admin = await issueKubernetesAdmin(ca);
-    const files = {
-      "ca.crt": ca.crt,
-      "server.crt": serving.crt,
-      "server.key": tlsKey(serving.key),
-      "service-account.key": tlsKey(options.serviceAccountKey),
-    };
     const [port, etcdPort, peerPort] = await freePorts([options.port ?? 0, 0, 0]);
     const url = `https://${LOOPBACK}:${port}`;
     const [etcdUrl, peerUrl] = [`http://${LOOPBACK}:${etcdPort}`, `http://${LOOPBACK}:${peerPort}`];
-    const kubeconfig = formatKubeconfig({ clusterName: "simulated", server: url, ca: ca.crt, client: admin });
-    const client = await connectKubernetes({ text: kubeconfig });
-
     const folder = await fs.mkdtemp(path.join(os.tmpdir(), "talos-fleet-kubernetes-"));
-    const server = new ApiServer(url, kubeconfig, client, folder, serverArgs(folder, url, etcdUrl, options));
+    const server = new ApiServer(url, etcdUrl, folder, serverArgs(folder, url, etcdUrl, options));
     try {
-      for (const [name, text] of Object.entries(files)) await fs.writeFile(path.join(folder, name), text);
+      await fs.writeFile(path.join(folder, "service-account.key"), tlsKey(options.serviceAccountKey));
+      await server.setCas(options);
+      if (options.snapshot) await restoreSnapshot(options.snapshot, folder, memberArgs(folder, peerUrl));
       server.#etcd = await startProgram("etcd", etcdArgs(folder, etcdUrl, peerUrl));
       await server.resume();
       return server;
@@ -71,6 +64,33 @@ export class ApiServer {
       await server.stop();
       throw error;
     }
+  }
+
+  /** An administrator's kubeconfig. */
+  get kubeconfig(): string {
+    return this.#admins.at(-1)!.kubeconfig;
+  }
+
+  /** An administrator's client. It is another after the CAs have changed. */
+  get client(): KubernetesClient {
+    return this.#admins.at(-1)!.client;
+  }
+
+  /** Issues the server's certificate and the administrator's. Call it while the server is suspended. */
+  async setCas({ ca, acceptedCas = [] }: Pick<ApiServerOptions, "ca" | "acceptedCas">): Promise<void> {
+    const sans = [LOOPBACK, "localhost"];
+    const serving = await issueCertificate(ca, { usage: "server", commonName: "kube-apiserver", sans });
+    const clientCas = [...new Set([ca.crt, ...acceptedCas])].map((pem) => `${pem.trim()}\n`).join("");
+    const files = { "ca.crt": clientCas, "server.crt": serving.crt, "server.key": tlsKey(serving.key) };
+    for (const [name, text] of Object.entries(files)) await fs.writeFile(path.join(this.folder, name), text);
+    const client = await issueKubernetesAdmin(ca);
+    const kubeconfig = formatKubeconfig({ clusterName: "simulated", server: this.url, ca: ca.crt, client });
+    this.#admins.push({ kubeconfig, client: await connectKubernetes({ text: kubeconfig }) });
+  }
+
+  /** etcd's database, then its SHA-256. */
+  snapshot(): Promise<Buffer> {
+    return takeSnapshot(this.etcdUrl);
   }
 
   /** Ends `kube-apiserver` and keeps its data. */
@@ -97,7 +117,7 @@ export class ApiServer {
 
   /** Ends both programs and removes their files. */
   async stop(): Promise<void> {
-    this.client.close();
+    for (const { client } of this.#admins) client.close();
     await this.suspend();
     await this.#etcd?.stop();
     await fs.rm(this.folder, { recursive: true, force: true });
@@ -116,14 +136,21 @@ export class ApiServer {
   }
 }
 
-function etcdArgs(folder: string, clientUrl: string, peerUrl: string): string[] {
+/** What etcd and a restore of its data must agree on. */
+function memberArgs(folder: string, peerUrl: string): string[] {
   return [
     `--data-dir=${path.join(folder, "etcd")}`,
+    `--initial-advertise-peer-urls=${peerUrl}`,
+    `--initial-cluster=default=${peerUrl}`,
+  ];
+}
+
+function etcdArgs(folder: string, clientUrl: string, peerUrl: string): string[] {
+  return [
+    ...memberArgs(folder, peerUrl),
     `--listen-client-urls=${clientUrl}`,
     `--advertise-client-urls=${clientUrl}`,
     `--listen-peer-urls=${peerUrl}`,
-    `--initial-advertise-peer-urls=${peerUrl}`,
-    `--initial-cluster=default=${peerUrl}`,
     "--unsafe-no-fsync",
     "--log-level=error",
   ];

@@ -14,7 +14,7 @@ export interface SimulatedKubernetes {
 /** Starts `etcd` and `kube-apiserver` from PATH on loopback, and resolves once the API is ready. */
 export async function startKubernetes(options: ApiServerOptions): Promise<SimulatedKubernetes> {
   const api = await ApiServer.start(options);
-  const kubelets = new Kubelets(api.client);
+  const kubelets = new Kubelets(api);
   return {
     api,
     kubelets,

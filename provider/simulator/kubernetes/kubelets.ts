@@ -37,8 +37,12 @@ export class Kubelets {
   readonly #stop = new AbortController();
   readonly #tending: Promise<void>;
 
-  constructor(private readonly client: KubernetesClient) {
+  constructor(private readonly api: { readonly client: KubernetesClient }) {
     this.#tending = this.#tendPods();
+  }
+
+  private get client(): KubernetesClient {
+    return this.api.client;
   }
 
   /** The kubelet runs: registers its Node if there is none, and updates the Node's status. */

@@ -1,12 +1,19 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
+import { existsSync } from "node:fs";
 import net from "node:net";
+import path from "node:path";
 
 /** A server program that is running. */
 export interface Program {
   /** Why it ended, with the end of its log, once it has. */
   readonly failure: string | undefined;
   stop(): Promise<void>;
+}
+
+/** The file of a program in one of `folders`, which are those of PATH unless given. */
+export function findProgram(name: string, folders = process.env.PATH?.split(path.delimiter) ?? []): string | undefined {
+  return folders.map((folder) => path.join(folder, name)).find((file) => existsSync(file));
 }
 
 /** Starts a program from PATH. It ends with this process, however that ends. */

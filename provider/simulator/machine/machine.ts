@@ -1,6 +1,6 @@
 import { createHash, randomBytes } from "node:crypto";
 import { MAINTENANCE_NAME } from "../../clients/talos/trust";
-import { atLeast, formatVersion } from "../../core/version";
+import { formatVersion } from "../../core/version";
 import { issueCertificate, spkiFingerprint } from "../../pki";
 import type { Cluster } from "../cluster";
 import type { Member } from "../etcd";
@@ -8,18 +8,24 @@ import type { OsImage } from "../image";
 import type { Listener } from "../listener";
 import type { Faults } from "../options";
 import type { Happening } from "../record";
+import { type Release, releaseOf } from "../release";
 import type { Settings } from "../settings";
+import type { Upload } from "../snapshot";
 import { sleep, type World } from "../world";
 import { Boot } from "./boot";
-import type { Facts } from "./hardware";
-import { kubeletReport, statusOf } from "./status";
+import { provision } from "./disks";
+import { bootsWithUki, type Facts } from "./hardware";
+import { kubeletReport, servicesOf, statusOf } from "./status";
 import { Workloads } from "./workloads";
 
 export type Api = "none" | "maintenance" | "mutual";
 
 export const DAY_MS = 24 * 3600_000;
 
-export const newNodeId = () => randomBytes(32).toString("hex").slice(0, 44);
+/** The key of META that names the boot entry to fall back to, from an upgrade until the next boot has succeeded. */
+export const UPGRADE_KEY = 0x06;
+
+const newNodeId = () => randomBytes(32).toString("hex").slice(0, 44);
 
 /** One simulated machine: its hardware, its disk, and its current boot. Call `changed` after changing any. */
 export class Machine {
@@ -27,8 +33,10 @@ export class Machine {
   /** Undefined while the machine is off. */
   boot?: Boot;
 
-  /** Whether Talos is on the disk. */
-  installed = false;
+  /** The disk that Talos is on. */
+  systemDisk?: string;
+  /** Those after META, by label. */
+  readonly partitions = new Map<string, { encrypted: boolean }>();
   /** What the next boot runs, after an upgrade. */
   nextOs?: OsImage;
   /** On the STATE partition. */
@@ -36,6 +44,9 @@ export class Machine {
   nodeId = newNodeId();
   /** The META partition, which only a wipe of the whole disk clears. */
   readonly meta = new Map<number, string>();
+  hasMeta = true;
+  /** What EtcdRecover stored. */
+  upload?: Upload;
   /** On the EPHEMERAL partition. It outlasts the member's removal. */
   etcdData?: Member;
   /** The tag that each Kubernetes component last ran with. */
@@ -68,9 +79,23 @@ export class Machine {
     return formatVersion(this.os.version);
   }
 
-  /** Whether the running release is 1.`minor` or later. */
-  runs(minor: number): boolean {
-    return atLeast(this.os.version, minor);
+  get release(): Release {
+    return releaseOf(this.os.version);
+  }
+
+  get installed(): boolean {
+    return this.systemDisk !== undefined;
+  }
+
+  /** Where Talos is taken to be when no config says so. */
+  get firstDisk() {
+    const { disks } = this.facts;
+    return disks.find(({ devPath }) => devPath === "/dev/sda") ?? disks.find((disk) => !disk.readonly) ?? disks[0]!;
+  }
+
+  /** What an installer that is given the config's kernel arguments adds to the command line. */
+  get extraKernelArgs(): string[] {
+    return bootsWithUki(this.facts) ? [] : ((this.config ?? this.stored)?.extraKernelArgs ?? []);
   }
 
   get now(): number {
@@ -103,8 +128,14 @@ export class Machine {
     return unreachable !== undefined || (text !== undefined && cutOffBy !== undefined && cutOffBy(text));
   }
 
+  /** Whether new connections time out. */
+  get firewalled(): boolean {
+    const text = this.boot?.active?.text;
+    return text !== undefined && this.faults.firewalledBy?.(text) === true;
+  }
+
   get api(): Api {
-    if (!this.boot?.listening || this.offline) return "none";
+    if (!this.boot?.listening || this.boot.reopening || this.offline) return "none";
     if (!this.config) return "maintenance";
     return this.boot.signer ? "mutual" : "none";
   }
@@ -113,10 +144,27 @@ export class Machine {
     this.world.recorder.add({ node: this.listener.address, hostname: this.hostname }, happening);
   }
 
+  /** Takes a step later in this boot. */
+  after(delayMs: number, step: () => void): void {
+    const { signal } = this.boot!.ended;
+    this.world.spawn(this, async () => {
+      await sleep(delayMs, signal);
+      step();
+      this.changed();
+    });
+  }
+
+  /** The STATE partition is wiped. */
+  forgetState(): void {
+    Object.assign(this, { stored: undefined, nodeId: newNodeId(), cordoned: false });
+  }
+
   /** `delayMs` is how long the kernel takes. */
   powerOn(delayMs = this.world.delays.boot + (this.faults.slowBootMs ?? 0)): void {
     if (this.boot || this.world.stopped.signal.aborted) return;
     const boot = (this.boot = new Boot());
+    // A config cannot outlast the power until there is a disk to keep it on.
+    if (!this.installed) this.stored = undefined;
     this.os = this.nextOs ?? this.os;
     this.nextOs = undefined;
     this.lastStatus = "";
@@ -126,6 +174,8 @@ export class Machine {
       boot.ended.signal.throwIfAborted();
       Object.assign(boot, { active: this.stored, maintenanceCertificate: certificate, listening: true });
       this.record({ type: "boot", osVersion: this.tag });
+      this.meta.delete(UPGRADE_KEY);
+      boot.identified = !certificate;
       if (!certificate) return this.startServices();
       boot.stage = "maintenance";
       this.record({ type: "maintenance", fingerprint: spkiFingerprint(certificate.crt) });
@@ -142,7 +192,8 @@ export class Machine {
   startServices(): void {
     const boot = this.boot!;
     Object.assign(boot, { stage: "booting", listening: true, workloads: new Workloads(this, boot) });
-    this.installed = true;
+    this.systemDisk ??= this.firstDisk.devPath;
+    provision(this);
     this.changed();
   }
 
@@ -169,8 +220,10 @@ export class Machine {
   refresh(): void {
     const { boot } = this;
     if (boot) {
-      boot.signer = this.findSigner() ?? boot.signer;
+      this.renewCertificate(boot);
       boot.workloads?.reconcile();
+      for (const service of servicesOf(this)) boot.services.note(service, this.now);
+      boot.feed.emit("change");
       const status = statusOf(this);
       if (boot.listening && JSON.stringify(status) !== this.lastStatus) {
         this.lastStatus = JSON.stringify(status);
@@ -182,7 +235,13 @@ export class Machine {
     this.lastApi = this.api;
   }
 
-  /** A worker has no CA key. It needs a control plane's trustd once in each boot, and again when its CA changes. */
+  private renewCertificate(boot: Boot): void {
+    const cas = this.config?.acceptedCas.join();
+    const signer = boot.signedFor === cas && !this.config?.controlPlane ? undefined : this.findSigner();
+    if (signer) Object.assign(boot, { signer, signedFor: cas });
+  }
+
+  /** A worker has no CA key. It needs a control plane's trustd once in each boot, and again when its CAs change. */
   private findSigner() {
     const { config, cluster } = this;
     if (!config || config.controlPlane) return config?.ca;
@@ -197,7 +256,7 @@ export class Machine {
   private async issueThrowaway() {
     return issueCertificate(await this.world.maintenanceCa(), {
       usage: "server",
-      commonName: this.runs(5) ? MAINTENANCE_NAME : undefined,
+      commonName: this.release.namesMaintenanceCertificate ? MAINTENANCE_NAME : undefined,
       sans: ["127.0.0.1", "::1", ...this.ips, this.hostname],
       notBefore: new Date(this.now),
       notAfter: new Date(this.now + DAY_MS),

@@ -1,15 +1,18 @@
-// What a machine does on its way down: install, reboot, upgrade and reset.
+// What a machine does on its way down: reboot, upgrade and reset.
 import { randomUUID } from "node:crypto";
 import type { Stage } from "../../clients/talos/resources";
 import { checkOsUpgrade } from "../../config/compatibility";
-import { findDocument } from "../../config/document";
 import { formatVersion } from "../../core/version";
 import { installedBy } from "../image";
 import type { RebootCause } from "../record";
 import { Refusal } from "../refusal";
+import { releaseOf } from "../release";
 import { sleep } from "../world";
 import type { Boot } from "./boot";
-import { type Machine, newNodeId } from "./machine";
+import { wipe } from "./disks";
+import { type Machine, UPGRADE_KEY } from "./machine";
+
+export const INSTALLER_FAILURE = "failed to install bootloader: input/output error";
 
 interface Sequence {
   readonly name: string;
@@ -23,13 +26,20 @@ interface Sequence {
 }
 
 /** Starts a sequence in the background, and returns its actor id. */
-function run(machine: Machine, sequence: Sequence): string {
+export function run(machine: Machine, sequence: Sequence): string {
   const { name, stage, cause, steps } = sequence;
   const boot = machine.boot!;
   const actorId = randomUUID();
   const fail = (error: string) => boot.publish({ type: "sequence", sequence: name, action: "NOOP", error }, actorId);
   if (boot.sequence) {
-    fail("sequence not started: locked");
+    // Talos publishes this one without the actor id.
+    boot.publish({
+      type: "sequence",
+      sequence: name,
+      action: "NOOP",
+      error: "sequence not started: locked",
+      locked: true,
+    });
     return actorId;
   }
   boot.sequence = { name, actorId, byApply: cause === "apply" };
@@ -50,6 +60,9 @@ function run(machine: Machine, sequence: Sequence): string {
     });
     if (name === "reset" && !failure) await task(boot, "stopAllServices", () => {});
     await half();
+    const { machinedGone } = machine.world.delays;
+    boot.machinedGone = true;
+    if (machinedGone > 0) await sleep(machinedGone, boot.ended.signal);
     // After a failure Talos reboots as it is.
     const staysOff = sequence.powerOff && !failure;
     machine.record(staysOff ? { type: "power-off" } : { type: "reboot", cause: failure ? "failure" : cause });
@@ -60,7 +73,7 @@ function run(machine: Machine, sequence: Sequence): string {
   return actorId;
 }
 
-async function task(boot: Boot, name: string, work: () => Promise<void> | void): Promise<void> {
+export async function task(boot: Boot, name: string, work: () => Promise<void> | void): Promise<void> {
   boot.publish({ type: "task", task: name, action: "START" }, boot.sequence?.actorId);
   await work();
   boot.ended.signal.throwIfAborted();
@@ -77,35 +90,31 @@ export function reboot(machine: Machine, cause: RebootCause): string {
   return run(machine, { name: "reboot", stage: "rebooting", cause });
 }
 
-/** A node that got its first config goes on booting, unless it has to install Talos first. */
-export function leaveMaintenance(machine: Machine): void {
-  const { install } = machine.config!;
-  if (machine.installed || !install) return machine.startServices();
-  // From 1.13 one server does both jobs, so mutual TLS answers during the install.
-  machine.boot!.listening = machine.runs(13);
-  const steps = (boot: Boot) => task(boot, "install", () => sleep(machine.world.delays.install, boot.ended.signal));
-  const finish = () => {
-    machine.installed = true;
-    if (machine.bootedFromIso && install.image) machine.nextOs = installedBy(install.image, machine.os);
-  };
-  run(machine, { name: "install", stage: "installing", cause: "install", steps, finish });
-}
-
 /** Runs an upgrade's installer. Returns why it failed, if it did. */
 export async function runInstaller(machine: Machine, image: string, call: "legacy" | "lifecycle", signal: AbortSignal) {
   await sleep(machine.world.delays.install, signal);
-  const next = installedBy(image, machine.os);
+  const next = installedBy(image, machine);
   const unsupported = checkOsUpgrade(machine.os.version, next.version)?.message;
   if (unsupported) return `pre-flight checks failed: ${unsupported}`;
-  if (machine.faults.failInstaller) return "failed to install bootloader: input/output error";
-  machine.nextOs = next;
+  if (machine.faults.failInstaller) return INSTALLER_FAILURE;
+  // LifecycleService does not pass the config's kernel arguments to the installer.
+  machine.nextOs = { ...next, kernelArgs: call === "legacy" ? machine.extraKernelArgs : [] };
+  if (machine.hasMeta) machine.meta.set(UPGRADE_KEY, "A");
+  machine.changed();
   machine.record({ type: "upgrade", image, from: machine.tag, to: formatVersion(next.version), call });
   return undefined;
 }
 
-export function upgrade(machine: Machine, image: string, staged: boolean): string {
+export function upgrade(
+  machine: Machine,
+  image: string,
+  { stage: staged, preserve }: { stage: boolean; preserve: boolean },
+): string {
   const steps = async (boot: Boot) => {
     if (!staged) await drain(machine, boot);
+    // A later release that installs an earlier one loses the data too, but does not leave etcd first.
+    const leaves = !staged && !preserve && machine.release.upgradeWipesData;
+    if (leaves && machine.etcdData && boot.etcd === "running") await task(boot, "leaveEtcd", () => leaveEtcd(machine));
     boot.workloads?.stop();
     machine.changed();
     await task(boot, "upgrade", async () => {
@@ -113,7 +122,16 @@ export function upgrade(machine: Machine, image: string, staged: boolean): strin
       if (failure) throw new Refusal("UNKNOWN", `task "upgrade" failed: exit code 1: ${failure}`);
     });
   };
-  return run(machine, { name: staged ? "stageUpgrade" : "upgrade", stage: "upgrading", cause: "upgrade", steps });
+  const finish = () => {
+    if (!preserve && releaseOf(machine.nextOs!.version).upgradeWipesData) wipe(machine, ["EPHEMERAL"]);
+  };
+  return run(machine, {
+    name: staged ? "stageUpgrade" : "upgrade",
+    stage: "upgrading",
+    cause: "upgrade",
+    steps,
+    finish,
+  });
 }
 
 /** Removes the machine's own member, stops its etcd and deletes the data. */
@@ -126,26 +144,14 @@ export function leaveEtcd(machine: Machine): void {
   machine.changed();
 }
 
-/** Whether the config gives a system volume a partition of its own. */
-export function hasVolume({ config }: Machine, label: string): boolean {
-  return findDocument(config?.config ?? [], `VolumeConfig/${label}`) !== undefined;
-}
-
 /** `wipe` holds partition labels, or `system-disk` for all of them and Talos itself. */
 export function reset(machine: Machine, request: { graceful: boolean; reboot: boolean; wipe: string[] }): string {
-  const wipes = (label: string) => request.wipe.includes(label) || request.wipe.includes("system-disk");
   const steps = async (boot: Boot) => {
     machine.record({ type: "reset", ...request });
     if (!request.graceful) return;
     await drain(machine, boot);
     if (machine.etcdData && boot.etcd === "running") await task(boot, "leaveEtcd", () => leaveEtcd(machine));
   };
-  const finish = () => {
-    if (wipes(hasVolume(machine, "ETCD") ? "ETCD" : "EPHEMERAL")) machine.etcdData = undefined;
-    if (wipes("EPHEMERAL")) machine.versions.clear();
-    if (wipes("STATE")) Object.assign(machine, { stored: undefined, nodeId: newNodeId(), cordoned: false });
-    if (wipes("system-disk")) machine.installed = false;
-    if (wipes("META")) machine.meta.clear();
-  };
+  const finish = () => wipe(machine, request.wipe);
   return run(machine, { name: "reset", stage: "resetting", cause: "reset", steps, finish, powerOff: !request.reboot });
 }

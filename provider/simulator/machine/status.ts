@@ -11,6 +11,7 @@ type State = Omit<Service, "id">;
 const HEALTHY: State = { state: "Running", healthy: true, lastMessage: "Health check successful" };
 const PREPARING: State = { state: "Preparing", lastMessage: "Running pre state" };
 const FINISHED: State = { state: "Finished", lastMessage: "Service finished successfully" };
+const STOPPING_STAGES = ["rebooting", "resetting", "upgrading", "shutting-down"];
 const failing = (lastMessage: string): State => ({ state: "Running", healthy: false, lastMessage });
 
 export function servicesOf(machine: Machine): Service[] {
@@ -18,8 +19,10 @@ export function servicesOf(machine: Machine): Service[] {
   const states: Record<string, State> = { apid: HEALTHY, containerd: HEALTHY, machined: HEALTHY, udevd: HEALTHY };
   if (workloads && config) {
     states.cri = workloads.stopped ? FINISHED : HEALTHY;
-    const kubeletRuns = workloads.images.get("kubelet") === config.kubernetes.images.kubelet;
-    states.kubelet = workloads.stopped ? FINISHED : kubeletRuns ? HEALTHY : PREPARING;
+    const hasKubelet = workloads.images.has("kubelet") || !config.kubernetes.unrenderable.includes("kubelet");
+    if (hasKubelet)
+      states.kubelet = workloads.stopped ? FINISHED : workloads.isCurrent("kubelet") ? HEALTHY : PREPARING;
+    if (machine.release.runsSandboxd) Object.assign(states, { sandboxd: states.cri, syslogd: HEALTHY });
     if (config.controlPlane) Object.assign(states, { etcd: etcdState(machine), trustd: states.cri });
   }
   return Object.keys(states)
@@ -32,6 +35,7 @@ export function servicesOf(machine: Machine): Service[] {
 
 function etcdState({ boot, etcdData, workloads }: Machine): State {
   if (boot?.etcd === "stopped") return FINISHED;
+  if (boot?.etcdFailure) return { state: "Failed", lastMessage: `Failed to run pre stage: ${boot.etcdFailure}` };
   if (boot?.etcd === "waiting" || !etcdData) return PREPARING;
   if (!etcdData.etcd.members.includes(etcdData)) {
     const lastMessage = 'Error running Containerd(etcd), going to restart forever: task "etcd" failed: exit code 1';
@@ -43,6 +47,8 @@ function etcdState({ boot, etcdData, workloads }: Machine): State {
 
 export function statusOf(machine: Machine): MachineStatus {
   const { boot, config, workloads, cluster } = machine;
+  // Talos checks no condition on its way down, and so calls itself ready.
+  if (boot && STOPPING_STAGES.includes(boot.stage)) return { stage: boot.stage, ready: true, unmetConditions: [] };
   const unmetConditions: MachineStatus["unmetConditions"] = [];
   const unmet = (name: string, reason: string) => unmetConditions.push({ name, reason });
   if (machine.faults.timeNotSynced) unmet("time", "time is not synced");
@@ -53,10 +59,16 @@ export function statusOf(machine: Machine): MachineStatus {
     const waiting = pods.filter((name) => !workloads?.isReady(name));
     if (waiting.length > 0)
       unmet("staticPods", waiting.map((name) => `kube-system/${name}-${machine.nodename} not ready`).join(", "));
-    const nodeReady = workloads?.isReady("kubelet") && cluster?.hasApi && cluster.hasCni;
+    const nodeReady = workloads?.isReady("kubelet") && cluster?.hasApi && cluster.hasCni && trustsApi(machine);
     if (config.kubernetes.registers && !nodeReady) unmet("nodeReady", `node "${machine.nodename}" is not ready`);
   }
   return { stage: boot?.stage ?? "unknown", ready: unmetConditions.length === 0, unmetConditions };
+}
+
+/** Whether the kubelet accepts the certificate of some API server. A cluster without one is no obstacle. */
+function trustsApi({ config, cluster }: Machine): boolean {
+  const cas = [...(cluster?.controlPlanes ?? [])].flatMap((each) => each.config?.kubernetes.ca.crt ?? []);
+  return cas.length === 0 || cas.some((ca) => config?.kubernetes.acceptedCas.includes(ca));
 }
 
 /** Undefined while the kubelet does not run or cannot reach the API. */
@@ -64,6 +76,7 @@ export function kubeletReport(machine: Machine): KubeletReport | undefined {
   const { config, workloads, cluster } = machine;
   const image = workloads?.images.get("kubelet");
   if (!config?.kubernetes.registers || !image || machine.offline) return undefined;
+  if (machine.faults.crashLoop === "kubelet" || !trustsApi(machine)) return undefined;
   return {
     name: machine.nodename,
     kubeletVersion: tagOf(image).replace(/-(fat|slim)$/, ""),

@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { isUp } from "../etcd";
 import { tagOf } from "../image";
 import { STATIC_PODS } from "../settings";
@@ -5,12 +6,16 @@ import { sleep } from "../world";
 import type { Boot } from "./boot";
 import type { Machine } from "./machine";
 
-/** Starts etcd, the kubelet and the static pods of one boot, and restarts those whose image the config changes. */
+/** Starts etcd, the kubelet and the static pods of one boot, and restarts those whose image or CAs change. */
 export class Workloads {
   /** The image that each Kubernetes component runs. */
   readonly images = new Map<string, string>();
+  /** Another for each start of a component. */
+  readonly containerIds = new Map<string, string>();
   stopped = false;
   private readonly pending = new Set<string>();
+  /** The image and the CAs that each component was started with. */
+  private readonly specs = new Map<string, string>();
   private lastObstacle?: string;
 
   constructor(
@@ -27,7 +32,14 @@ export class Workloads {
   isReady(component: string): boolean {
     if (!this.images.has(component) || this.pending.has(component)) return false;
     if (this.machine.faults.unhealthy?.[component] !== undefined) return false;
+    if (this.machine.faults.crashLoop === component) return false;
     return component === "kubelet" || this.etcdHealthy;
+  }
+
+  /** Whether the component runs as the config says, or stays as it is because Talos cannot carry the config out. */
+  isCurrent(component: string): boolean {
+    const unrenderable = this.machine.config?.kubernetes.unrenderable.includes(component);
+    return unrenderable === true || this.specs.get(component) === this.wantedSpec(component);
   }
 
   stop(): void {
@@ -49,14 +61,21 @@ export class Workloads {
     if (this.boot.stage === "booting" && booted) this.boot.stage = "running";
   }
 
+  private wantedSpec(component: string): string | undefined {
+    const { images, acceptedCas } = this.machine.config?.kubernetes ?? {};
+    return images?.[component] && [images[component], acceptedCas].join();
+  }
+
   private follow(component: string): void {
     const { machine } = this;
-    const wanted = () => machine.config?.kubernetes.images[component];
-    if (wanted() === this.images.get(component)) return;
+    if (this.isCurrent(component)) return;
     this.after(component, machine.world.delays.service, () => {
-      const image = wanted();
+      const [image, spec] = [machine.config?.kubernetes.images[component], this.wantedSpec(component)];
+      if (spec) this.specs.set(component, spec);
+      else this.specs.delete(component);
       if (image === undefined) return void this.images.delete(component);
       this.images.set(component, image);
+      this.containerIds.set(component, randomBytes(6).toString("hex"));
       const [from, to] = [machine.versions.get(component), tagOf(image)];
       if (from !== to) machine.record({ type: "component", component, from, to });
       machine.versions.set(component, to);
@@ -67,13 +86,14 @@ export class Workloads {
     const { machine, boot } = this;
     const { etcdData: member, cluster, config } = machine;
     const { service, join } = machine.world.delays;
-    if (boot.etcd === "stopped") return;
+    if (boot.etcd === "stopped" || boot.bootstrapping || boot.etcdFailure) return;
     if (!member) {
       if (config?.type === "init") this.after("etcd", service, () => machine.etcdData ?? cluster?.bootstrap(machine));
       else if (this.etcdToJoin()) this.after("etcd", join, () => this.join());
     } else if (boot.etcd === "waiting") {
       this.after("etcd", service, () => {
         member.hostname = machine.hostname;
+        boot.etcdArgs = machine.config?.etcdArgs;
         if (boot.etcd === "waiting") boot.etcd = "running";
       });
     } else if (member.learner && isUp(member) && member.etcd.hasQuorum) {
@@ -87,7 +107,7 @@ export class Workloads {
 
   private etcdToJoin() {
     const { machine } = this;
-    const etcd = machine.etcdData ? undefined : machine.cluster?.etcdFor(machine);
+    const etcd = machine.etcdData || this.boot.bootstrapping ? undefined : machine.cluster?.etcdFor(machine);
     const reason = etcd?.obstacleFor(machine);
     // Waiting behind another learner is part of every start of three control planes.
     if (etcd && reason && reason !== this.lastObstacle && !reason.includes("learner")) {

@@ -303,7 +303,7 @@ test("an HTTP proxy from the environment is used, but never for loopback", async
       .on("error", () => {})
       .pipe(socket);
   });
-  vi.stubEnv("grpc_proxy", `http://${await listen(proxy)}`).stubEnv("no_grpc_proxy", "other.invalid");
+  vi.stubEnv("HTTPS_PROXY", `http://${await listen(proxy)}`).stubEnv("NO_PROXY", "other.invalid");
   onTestFinished(() => void vi.unstubAllEnvs());
   await ours.connect(node).version();
   await connect("node.invalid").version();
