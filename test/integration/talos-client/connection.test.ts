@@ -217,7 +217,7 @@ test("one client shares a connection, and its first call after an outage succeed
   const simulator = await simulate({ nodes: [{ config: ours.controlPlane }] });
   const [node] = simulator.nodes;
   const client = ours.connect(node);
-  await Promise.all([client.version(), client.version(), failure(client.etcdStatus())]);
+  await Promise.all([client.version(), client.version(), failure(client.deleteMeta(12))]);
   await client.version();
   expect(node.connections).toBe(1);
   node.powerOff();
