@@ -4,9 +4,9 @@ import os from "node:os";
 import path from "node:path";
 import { fleet } from "./fleet.mjs";
 import { timed } from "./measure.mjs";
-import { renderMemory, renderSpeed } from "./render.mjs";
+import { renderCold, renderMemory, renderSpeed } from "./render.mjs";
 
-const BENCHMARKS = { render: renderSpeed, memory: renderMemory, fleet };
+const BENCHMARKS = { cold: renderCold, render: renderSpeed, memory: renderMemory, fleet };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
 const unknown = chosen.find((name) => !Object.hasOwn(BENCHMARKS, name));
 if (unknown) throw new Error(`there is no benchmark ${unknown}: choose from ${Object.keys(BENCHMARKS).join(", ")}`);

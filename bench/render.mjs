@@ -4,11 +4,18 @@ import { medians, seconds, timed } from "./measure.mjs";
 import { addressOf, patchOf } from "./nodes.cjs";
 
 const here = (name) => path.join(import.meta.dirname, name);
+const COMMAND = here("../dist/provider/cli/main.js");
 const TALOSCTL_NODES = 20;
 
-async function talosctl(folder) {
+const inventoryHead = (talosVersion) => `clusterName: bench
+clusterEndpoint: https://127.0.0.1:6443
+talosVersion: ${talosVersion}
+kubernetesVersion: 1.34.1
+`;
+
+async function talosctl(folder, count) {
   const start = performance.now();
-  for (let index = 0; index < TALOSCTL_NODES; index++) {
+  for (let index = 0; index < count; index++) {
     const hostname = JSON.stringify({
       apiVersion: "v1alpha1",
       kind: "HostnameConfig",
@@ -45,7 +52,7 @@ export async function renderSpeed(folder) {
     timed(process.execPath, [here("render-many.cjs"), "secrets.yaml", count, ...choices], { cwd: folder });
   const [talosctlMs, tenThousandMs, ...thousandMs] = await medians(
     3,
-    () => talosctl(folder),
+    () => talosctl(folder, TALOSCTL_NODES),
     ours(10_000, THOUSANDS[0]),
     ...THOUSANDS.map((choices) => ours(1000, choices)),
   );
@@ -53,7 +60,7 @@ export async function renderSpeed(folder) {
   const row = (count, [contract, options], ms) => ({
     work: `Render ${count.toLocaleString("en")} configs, contract ${contract}${options ? ", each with its own disk and SANs" : ""}`,
     result: `${(ms / count).toFixed(2)} ms a node, ${Math.round((theirs * count) / ms)} times faster`,
-    against: `talosctl: ${theirs.toFixed(0)} ms a node`,
+    against: `talosctl, started anew for each node: ${theirs.toFixed(0)} ms a node`,
     target: "60 times",
     holds: (theirs * count) / ms >= 60,
   });
@@ -67,30 +74,51 @@ export async function renderSpeed(folder) {
   ];
 }
 
+/** The nodes of render-many.cjs, as an inventory. */
+function coldInventory(count) {
+  const nodes = Array.from({ length: count }, (_, index) => {
+    const patch = patchOf(index).replace(/^(?=.)/gm, "    ");
+    return `  node-${index}:\n    type: controlplane\n    hostname: node-${index}\n${patch}`;
+  });
+  return inventoryHead("v1.12") + "nodes:\n" + nodes.join("");
+}
+
+/** By the number of nodes: how many times talosctl's time for one node the whole command may take. */
+const COLD_TARGETS = [
+  [3, 1.5],
+  [100, 3],
+];
+
+export async function renderCold(folder) {
+  const ours = (count) => () => {
+    const out = `cold-${count}`;
+    fs.rmSync(path.join(folder, out), { recursive: true, force: true });
+    const args = ["render", `${out}.yaml`, `--out=${out}`, "--secrets=secrets.yaml", "--reveal"];
+    return timed(process.execPath, [COMMAND, ...args], { cwd: folder });
+  };
+  for (const [count] of COLD_TARGETS) fs.writeFileSync(path.join(folder, `cold-${count}.yaml`), coldInventory(count));
+  const [theirs, ...times] = await medians(9, () => talosctl(folder, 1), ...COLD_TARGETS.map(([count]) => ours(count)));
+  return COLD_TARGETS.map(([count, target], index) => ({
+    work: `\`talos-fleet render\` of ${count} nodes, process start included`,
+    result: `${times[index].toFixed(0)} ms, ${(times[index] / theirs).toFixed(1)} times as long`,
+    against: `talosctl for one node: ${theirs.toFixed(0)} ms`,
+    target: `${target} times`,
+    holds: times[index] / theirs <= target,
+  }));
+}
+
 export async function renderMemory(folder) {
   const nodes = Array.from(
     { length: 10_000 },
     (_, index) => `  node-${index}: { type: controlplane, hostname: node-${index}, ip: ${addressOf(index + 1)}/8 }\n`,
   );
-  const head = `clusterName: bench
-clusterEndpoint: https://127.0.0.1:6443
-talosVersion: v1.14
-kubernetesVersion: 1.34.1
-base: { machine: { network: { interfaces: { eth0: { mtu: 9000 } } } } }
-nodes:
-`;
-  fs.writeFileSync(path.join(folder, "inventory.yaml"), head + nodes.join(""));
+  const base = "base: { machine: { network: { interfaces: { eth0: { mtu: 9000 } } } } }\n";
+  fs.writeFileSync(path.join(folder, "inventory.yaml"), `${inventoryHead("v1.14")}${base}nodes:\n${nodes.join("")}`);
   return [await peakMemory(folder, "masked"), await peakMemory(folder, "revealed", "--reveal")];
 }
 
 async function peakMemory(folder, out, ...flags) {
-  const command = [
-    here("../dist/provider/cli/main.js"),
-    "render",
-    "inventory.yaml",
-    `--out=${out}`,
-    "--secrets=secrets.yaml",
-  ];
+  const command = [COMMAND, "render", "inventory.yaml", `--out=${out}`, "--secrets=secrets.yaml"];
   const { ms, stderr } = await timed(process.execPath, ["--require", here("peak-memory.cjs"), ...command, ...flags], {
     cwd: folder,
   });
