@@ -67,7 +67,12 @@ const listener = new aws.lb.Listener(clusterName, {
 });
 
 const secrets = new talos.ClusterSecrets(clusterName, { talosVersion: versions.talosVersion }, { protect: true });
-const image = new talos.ImageSchematic(clusterName, { osVersion: versions.osVersion, platform: "aws" });
+// Talos's AMIs have this extension. An upgrade replaces the whole image, so its installer must have it too.
+const image = new talos.ImageSchematic(clusterName, {
+  osVersion: versions.osVersion,
+  platform: "aws",
+  extensions: ["siderolabs/ecr-credential-provider"],
+});
 
 const common = {
   ...versions,

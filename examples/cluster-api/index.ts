@@ -2,12 +2,13 @@ import { readFileSync } from "node:fs";
 import * as kubernetes from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import * as talos from "pulumi-talos-fleet";
-import { ClusterApiBootstrap } from "pulumi-talos-fleet/kubernetes";
+import { CloudControllerManager, ClusterApiBootstrap } from "pulumi-talos-fleet/kubernetes";
 
 const settings = new pulumi.Config();
 const clusterName = "grove";
 const namespace = settings.get("namespace") ?? "default";
 const version = "v1.34.1";
+/** A free address in the control planes' network. They share it, and one of them answers on it. */
 const controlPlaneEndpoint = { host: settings.require("endpointHost"), port: 6443 };
 const clusterNetwork = { pods: { cidrBlocks: ["10.244.0.0/16"] }, services: { cidrBlocks: ["10.96.0.0/12"] } };
 
@@ -18,6 +19,10 @@ const infrastructureRef = (kind: "Cluster" | "Machine" | "MachineTemplate", name
   kind: infrastructure + kind,
   name,
 });
+
+/** Cluster API finds a Machine's Node by the provider ID, so this must give the ID that the infrastructure does. */
+const providerId = settings.get("providerId") ?? "proxmox://{{ .UUID }}";
+const controllers = ["cloud-node"];
 
 /** Each control plane's name and address. */
 const controlPlanes = Object.entries(settings.requireObject<Record<string, string>>("controlPlanes"));
@@ -37,7 +42,11 @@ const bootstrap = new ClusterApiBootstrap(clusterName, {
           generateType: "controlplane",
           talosVersion: "v1.12",
           hostname: { source: "MachineName" },
-          strategicPatches: [{ machine: { install: { disk: "/dev/sda" } } }],
+          strategicPatches: [
+            { machine: { install: { disk: "/dev/sda" } } },
+            talos.recipes.vip({ ip: controlPlaneEndpoint.host, interface: settings.get("interface") ?? "eth0" }),
+            talos.recipes.cloudController({ controllers }),
+          ],
         },
       },
     ]),
@@ -89,12 +98,29 @@ clusterApiObject("MachineDeployment", "grove-workers", {
   },
 });
 
+const { secrets } = bootstrap;
+const addresses = controlPlanes.map(([, address]) => address);
+
 // No control-plane provider takes part, so the program starts etcd.
-new talos.Bootstrap(
+const etcd = new talos.Bootstrap(
   clusterName,
-  { secrets: bootstrap.secrets, controlPlanes: controlPlanes.map(([, address]) => address), timeout: "30m" },
+  { secrets, controlPlanes: addresses, timeout: "30m" },
   { dependsOn: machines },
 );
 
+// Talos's cloud controller manager gives each Node its provider ID.
+const workload = new kubernetes.Provider(clusterName, { kubeconfig: bootstrap.kubeconfig });
+const health = new talos.Health(
+  clusterName,
+  { secrets, controlPlanes: addresses, level: "kubernetes-api" },
+  { dependsOn: etcd },
+);
+new CloudControllerManager(
+  clusterName,
+  { controllers, cloudConfig: { transformations: [{ platformMetadata: { ProviderID: providerId } }] } },
+  { providers: [workload], dependsOn: health },
+);
+
+export const kubeconfig = bootstrap.kubeconfig;
 export const talosconfig = bootstrap.talosconfig;
 export const conditions = bootstrap.conditions;

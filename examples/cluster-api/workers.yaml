@@ -14,5 +14,8 @@ spec:
       strategicPatches:
         - |
           machine:
+            kubelet:
+              extraArgs:
+                cloud-provider: external
             nodeLabels:
               example.com/pool: general

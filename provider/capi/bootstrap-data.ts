@@ -57,15 +57,20 @@ function field<T extends object, Key extends keyof T>(object: T | undefined, key
   return isUnknown(object) ? (UNKNOWN as T[Key]) : object?.[key];
 }
 
-function clusterOptions({ clusterName, controlPlaneEndpoint: endpoint, clusterNetwork: network }: ClusterApiCluster) {
+export function clusterEndpointOf({ controlPlaneEndpoint: endpoint }: ClusterApiCluster): string {
   const host = field(endpoint, "host")!;
+  return `https://${isIPv6(host) ? `[${host}]` : host}:${field(endpoint, "port")}`;
+}
+
+function clusterOptions(cluster: ClusterApiCluster) {
+  const { clusterName, clusterNetwork: network } = cluster;
   const subnets = (key: "pods" | "services") => {
     const blocks = field(field(network, key), "cidrBlocks");
     return blocks?.length ? blocks : undefined;
   };
   return {
     clusterName,
-    clusterEndpoint: `https://${isIPv6(host) ? `[${host}]` : host}:${field(endpoint, "port")}`,
+    clusterEndpoint: clusterEndpointOf(cluster),
     dnsDomain: field(network, "serviceDomain") || undefined,
     podSubnets: subnets("pods"),
     serviceSubnets: subnets("services"),

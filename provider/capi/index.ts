@@ -1,5 +1,5 @@
 export { type Adopted, adoptBundle } from "./adopt";
-export { asRenderSecrets, renderOptionsOf, surprisesOf, userDataOf } from "./bootstrap-data";
+export { asRenderSecrets, clusterEndpointOf, renderOptionsOf, surprisesOf, userDataOf } from "./bootstrap-data";
 export { endpointsOf } from "./endpoints";
 export {
   type BootstrapPlan,

@@ -14,7 +14,8 @@ export const MANAGER_LABELS = { "app.kubernetes.io/name": MANAGER, "app.kubernet
 export const TALOS_ACCOUNT = `${MANAGER}-talos-secrets`;
 
 const CONFIG_FILE = "ccm-config.yaml";
-const PORT = 50258;
+/** Outside Linux's ephemeral range, where another socket of a host-network pod's node may hold it. */
+const PORT = 10458;
 const USER = 10258;
 
 export interface PodOptions {

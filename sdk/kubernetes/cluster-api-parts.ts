@@ -12,13 +12,16 @@ import { afterRegistration, printReport, warn } from "../declare/report";
 import { propertyOf, reportOf, TalosResource } from "../declare/resource";
 import { outputOf } from "../inputs/resolve";
 import { ClusterSecrets } from "../resources/cluster-secrets";
+import { Kubeconfig } from "../resources/kubeconfig";
 import { Talosconfig } from "../resources/talosconfig";
 import type { ClusterApiBootstrapArgs } from "./cluster-api-args";
-import { type BootstrapData, endpoints, plan, type Planned, renderOwner } from "./cluster-api-plan";
+import { type BootstrapData, clusterEndpoint, endpoints, plan, type Planned, renderOwner } from "./cluster-api-plan";
 
 const LEGACY_LAYOUT =
   "the adopted Secret is in the legacy layout, which has no identity for cluster discovery. " +
   "New machines get one that is derived from it, and discover only each other";
+
+const FORCED = { annotations: { "pulumi.com/patchForce": "true" } };
 
 /** Declares the children. Their names are part of the stored format. */
 export class Parts {
@@ -78,11 +81,13 @@ export class Parts {
     return {
       ids: part<string[]>(({ ids }) => pulumi.all(ids)),
       talosconfig: part<string>(({ talosconfig }) => talosconfig),
+      kubeconfig: part<string>(({ kubeconfig }) => kubeconfig),
       secrets: part<string>(({ secrets }) => secrets),
     };
   }
 
-  private generated({ adopted }: Planned, rendered: readonly BootstrapData[]): Shared {
+  private generated(planned: Planned, rendered: readonly BootstrapData[]): Shared {
+    const { adopted } = planned;
     const { secrets, parent } = this;
     if (adopted?.isLegacy) warn(parent, LEGACY_LAYOUT);
     const { text } = new Talosconfig(
@@ -92,12 +97,33 @@ export class Parts {
     );
     const bundle = secrets.text.apply((stored) => (adopted && !isUnknown(adopted.text) ? adopted.text : stored));
     const ca = secrets.text.apply((stored) => parseSecrets(stored).certs.k8s);
+    // Where the control planes are not our Machines, a control-plane provider keeps the kubeconfig.
+    const hasControlPlanes = rendered.some(
+      ({ owner, isControlPlane }) => owner.section === "machines" && isControlPlane,
+    );
+    const kubeconfig = hasControlPlanes ? this.kubeconfig(planned) : undefined;
     const declared = [
+      ...(kubeconfig ? [kubeconfig.secret] : []),
       this.keySecret("talos", { bundle: bundle.apply(toBase64) }),
-      this.keySecret("ca", { "tls.crt": ca.crt, "tls.key": ca.key }),
+      this.keySecret("ca", { "tls.crt": ca.crt, "tls.key": ca.key }, kubeconfig?.secret),
       this.secret("talosconfig", this.clusterSecretName("talosconfig"), { talosconfig: text.apply(toBase64) }),
     ];
-    return { ids: declared.map(({ id }) => id), talosconfig: text, secrets: secrets.text };
+    return {
+      ids: declared.map(({ id }) => id),
+      talosconfig: text,
+      kubeconfig: kubeconfig?.text ?? "",
+      secrets: secrets.text,
+    };
+  }
+
+  /** Without this Secret, Cluster API makes one from `CLUSTER-ca` that lasts a year, and never renews it. */
+  private kubeconfig(planned: Planned) {
+    const { secrets, parent, name } = this;
+    const args = { secrets, clusterName: this.args.clusterName, clusterEndpoint: clusterEndpoint(planned) };
+    const { text } = new Kubeconfig(name, args, { parent });
+    const metadata = { ...this.metadata(this.clusterSecretName("kubeconfig")), ...FORCED };
+    const fields = { metadata, type: "cluster.x-k8s.io/secret", data: { value: text.apply(toBase64) } };
+    return { text, secret: new Secret(`${name}-kubeconfig`, fields, { parent }) };
   }
 
   /** Every config is the user's own. Cluster API can still make a kubeconfig if one of them holds the CA's key. */
@@ -105,7 +131,7 @@ export class Parts {
     const ca = rendered.map(({ configuration }) => kubernetesCaOf(configuration.config)).find(Boolean);
     const known = (text: string) => outputOf(this.secrets, () => Promise.resolve(text));
     const ids = ca ? [this.keySecret("ca", { "tls.crt": known(ca.crt), "tls.key": known(ca.key) }).id] : [];
-    return { ids, talosconfig: "", secrets: "" };
+    return { ids, talosconfig: "", kubeconfig: "", secrets: "" };
   }
 
   private clusterSecretName(suffix: string) {
@@ -113,15 +139,15 @@ export class Parts {
   }
 
   /** These are never forced: if the cluster already has other keys, the conflict stops the `up`. */
-  private keySecret(suffix: string, data: SecretData): Secret {
+  private keySecret(suffix: string, data: SecretData, dependsOn?: Secret): Secret {
     const retainOnDelete = this.args.retainSecrets ?? this.args.existing !== undefined;
     const metadata = this.metadata(this.clusterSecretName(suffix));
-    return new Secret(`${this.name}-${suffix}`, { metadata, data }, { parent: this.parent, retainOnDelete });
+    return new Secret(`${this.name}-${suffix}`, { metadata, data }, { parent: this.parent, retainOnDelete, dependsOn });
   }
 
   /** In an adopted cluster the bootstrap provider has written these too, with other bytes. */
   private secret(suffix: string, name: pulumi.Input<string>, data: SecretData): Secret {
-    const force = this.args.existing === undefined ? {} : { annotations: { "pulumi.com/patchForce": "true" } };
+    const force = this.args.existing === undefined ? {} : FORCED;
     const metadata = { ...this.metadata(name), ...force };
     return new Secret(`${this.name}-${suffix}`, { metadata, data }, { parent: this.parent });
   }
@@ -140,6 +166,7 @@ type SecretData = Record<string, pulumi.Input<string>>;
 interface Shared {
   readonly ids: pulumi.Output<string>[];
   readonly talosconfig: pulumi.Input<string>;
+  readonly kubeconfig: pulumi.Input<string>;
   readonly secrets: pulumi.Input<string>;
 }
 

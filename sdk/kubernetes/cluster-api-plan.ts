@@ -75,3 +75,7 @@ export async function endpoints({ machines = {} }: ClusterApiBootstrapArgs, rend
     capi.endpointsOf(values.controlPlanes as typeof controlPlanes).map((address) => conceal(address, secrecy)),
   ).catch(failing("ClientConfigGenerationFailed"));
 }
+
+export function clusterEndpoint({ cluster, given }: Planned) {
+  return conceal(capi.clusterEndpointOf(cluster), given.secrecy);
+}

@@ -18,6 +18,8 @@ export class ClusterApiBootstrap extends pulumi.ComponentResource {
   readonly conditions: pulumi.Output<Condition[]>;
   /** An administrator's talosconfig, with the control planes as endpoints. Empty if no config is generated. Secret. */
   readonly talosconfig: pulumi.Output<string>;
+  /** An administrator's kubeconfig, which `up` renews. Empty unless one of `machines` is a control plane. Secret. */
+  readonly kubeconfig: pulumi.Output<string>;
   /** The cluster's `secrets.yaml`, for a `Bootstrap`, a `Kubeconfig` or a backup. Empty if no config is generated. Secret. */
   readonly secrets: pulumi.Output<string>;
 
@@ -42,6 +44,7 @@ export class ClusterApiBootstrap extends pulumi.ComponentResource {
     this.machinePools = statuses("machinePools");
     this.conditions = readyAfter([...owners.map(({ secret }) => secret.id), shared.ids]);
     this.talosconfig = pulumi.secret(shared.talosconfig);
+    this.kubeconfig = pulumi.secret(shared.kubeconfig);
     this.secrets = pulumi.secret(shared.secrets);
     this.registerOutputs({});
   }

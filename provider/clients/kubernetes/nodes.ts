@@ -19,7 +19,7 @@ export interface NodeSummary {
 }
 
 export interface NodePatch {
-  metadata?: { labels?: Record<string, string>; annotations?: Record<string, string | null> };
+  metadata?: { labels?: Record<string, string | null>; annotations?: Record<string, string | null> };
   spec?: object;
   /** A patch with a status goes to the status subresource. */
   status?: object;

@@ -22,7 +22,7 @@ const CLUSTER_NAME_LABEL = "node.cloudprovider.kubernetes.io/clustername";
 export interface NodeProfile {
   readonly providerID: string;
   readonly addresses: NodeAddress[];
-  /** Set at initialisation only, since volumes are placed by them. */
+  /** A refresh leaves these alone, since volumes are placed by them. */
   readonly topology: Record<string, string>;
   readonly labels: Record<string, string>;
   readonly annotations: Record<string, string>;

@@ -3,6 +3,7 @@ import { isUninitialized, type Node, PROVIDED_IP_ANNOTATION, readyCondition } fr
 import { inParallel } from "../../clients/kubernetes/wait";
 import { addressPatch, identityPatch, machineIps, profileOf } from "../decisions/initialise";
 import { providedIps } from "../decisions/ip";
+import { retransformPatch } from "../decisions/retransform";
 import { MachineUnavailableError } from "../talos";
 import { type Context, type Controller, isInScope, newRound, nodeSubject, type Trouble, troubleOf } from "./controller";
 
@@ -23,7 +24,7 @@ export function cloudNode(context: Context, timing: NodeTiming): Controller {
   const keyOf = (node: Node) => [node.metadata.uid, isUninitialized(node), ...providedIps(node)].join();
 
   return async (view, signal) => {
-    const nodes = view.nodes.filter((node) => isInScope(context, node.metadata.name) && isOurs(node));
+    const nodes = view.nodes.filter((node) => isInScope(context, node.metadata.name) && isOurs(node, context));
     const present = new Set(nodes.map(keyOf));
     visits = new Map([...visits].filter(([key]) => present.has(key)));
     const nextOf = (node: Node) => visits.get(keyOf(node))?.next ?? 0;
@@ -41,8 +42,8 @@ export function cloudNode(context: Context, timing: NodeTiming): Controller {
         if (after !== node) round.progressed = true;
       } catch (error) {
         const trouble = troubleOf(error, nodeSubject(node));
-        // An initialised Node works without a refresh, so a machine that is down fails no run.
-        const isMinor = !isUninitialized(node) && error instanceof MachineUnavailableError;
+        // An initialised Node works without a refresh, so a machine that is down fails no run, unless it owes a change.
+        const isMinor = !isUninitialized(node) && !context.earlierConfig && error instanceof MachineUnavailableError;
         const next = performance.now() + (isMinor ? timing.refreshMs : timing.retryMs);
         visits.set(keyOf(node), { next, trouble: isMinor ? { ...trouble, kind: "notice" } : trouble });
       }
@@ -53,17 +54,26 @@ export function cloudNode(context: Context, timing: NodeTiming): Controller {
 }
 
 /** A Node that never had the taint or the annotation does not use a cloud provider. */
-function isOurs(node: Node): boolean {
-  return isUninitialized(node) || (providedIps(node).length > 0 && readyCondition(node)?.status !== "Unknown");
+function isOurs(node: Node, { earlierConfig }: Context): boolean {
+  const isWorthAsking = earlierConfig !== undefined || readyCondition(node)?.status !== "Unknown";
+  return isUninitialized(node) || (providedIps(node).length > 0 && isWorthAsking);
 }
 
-async function visit({ client, settings, talos, log }: Context, node: Node, signal: AbortSignal) {
+async function visit({ client, settings, talos, earlierConfig, log }: Context, node: Node, signal: AbortSignal) {
   const ips = machineIps(node, settings.config);
   if (ips.length === 0) {
     throw new Error(`its annotation ${PROVIDED_IP_ANNOTATION} names no IP address at which to ask Talos`);
   }
-  const profile = profileOf(node, await talos!.machine(ips, signal), settings.config);
-  const addressed = await updateNode(client, node, (current) => addressPatch(current, profile), signal);
+  const machine = await talos!.machine(ips, signal);
+  const profile = profileOf(node, machine, settings.config);
+  const before = earlierConfig && !isUninitialized(node) && profileOf(node, machine, earlierConfig);
+  const changed = await updateNode(
+    client,
+    node,
+    (it) => (before ? retransformPatch(it, before, profile) : undefined),
+    signal,
+  );
+  const addressed = changed && (await updateNode(client, changed, (it) => addressPatch(it, profile), signal));
   const after = addressed && (await updateNode(client, addressed, (it) => identityPatch(it, profile), signal));
   if (after && after !== node) {
     log(

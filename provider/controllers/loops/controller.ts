@@ -3,6 +3,7 @@ import { hasStatus, isTransient } from "../../clients/kubernetes/error";
 import { messageOf } from "../../core/problem";
 import type { CertificateSigningRequest, Node } from "../../clients/kubernetes/objects";
 import { inParallel } from "../../clients/kubernetes/wait";
+import type { CloudConfig } from "../cloud-config";
 import { parseRanges, type Range } from "../decisions/ip";
 import type { ControllerSettings } from "../settings";
 import { MachineUnavailableError, type TalosReader } from "../talos";
@@ -14,6 +15,8 @@ export interface Context {
   readonly talos?: TalosReader;
   /** The Nodes to act on. Default: all. The others still count as holders of CIDRs, names and addresses. */
   readonly only?: readonly string[];
+  /** The cloud config of the last run, if it was another. Initialised Nodes are then brought in line with this one. */
+  readonly earlierConfig?: CloudConfig;
   readonly log: (level: "info" | "warning", message: string) => void;
 }
 

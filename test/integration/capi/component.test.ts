@@ -41,8 +41,15 @@ test("the API server takes the Secrets, and what it gives back configures a node
     "grove-talos": ["bundle"],
     "grove-ca": ["tls.crt", "tls.key"],
     "grove-talosconfig": ["talosconfig"],
+    "grove-kubeconfig": ["value"],
   });
-  expect(new Set(items.map(({ type }) => type))).toEqual(new Set(["Opaque"]));
+  // A Secret's type cannot change, so the kubeconfig has that of the one which Cluster API would make.
+  const typed = items.filter(({ type }) => type !== "Opaque").map(({ metadata, type }) => [metadata.name, type]);
+  expect(typed).toEqual([["grove-kubeconfig", "cluster.x-k8s.io/secret"]]);
+  expect(parse(stored["grove-kubeconfig"].value).clusters[0].cluster).toEqual({
+    server: "https://127.0.0.1:1",
+    "certificate-authority-data": btoa(stored["grove-ca"]["tls.crt"]),
+  });
   for (const { dataSecretName, data, conditions } of Object.values({
     ...result.machines,
     ...result.machineDeployments,
@@ -235,5 +242,5 @@ test("a first preview declares every Secret, whatever is still unknown", async (
     }),
     { preview: true },
   );
-  expect(resources.filter(({ type }) => type === "kubernetes:core/v1:Secret")).toHaveLength(9);
+  expect(resources.filter(({ type }) => type === "kubernetes:core/v1:Secret")).toHaveLength(10);
 });

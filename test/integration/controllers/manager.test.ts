@@ -122,3 +122,9 @@ test("bad arguments fail a preview, also beside unknown ones, and nothing is dec
     "talos-fleet:kubernetes:CloudControllerManager",
   ]);
 });
+
+test("the manager listens outside Linux's ephemeral ports, which its node's own connections take", async () => {
+  const { objects } = await declaredBy(() => void new CloudControllerManager("ccm", { beforeCni: true }));
+  const [{ args, ports }] = objects.find(({ kind }) => kind === "DaemonSet").spec.template.spec.containers;
+  expect([args, ports[0].containerPort]).toEqual([expect.arrayContaining(["--secure-port=10458"]), 10458]);
+});

@@ -1,6 +1,7 @@
 import { gunzipSync } from "node:zlib";
 import * as pulumi from "@pulumi/pulumi";
 import { beforeAll, describe, expect, test } from "vitest";
+import { planSchematic } from "../../../provider/inventory";
 import { parse } from "yaml";
 import { documentsOf } from "../../support/e2e";
 import { talosctlRefusal } from "../../support/talosctl";
@@ -80,6 +81,11 @@ describe("AWS", () => {
     }
   });
 
+  test("an upgrade keeps the extension that Talos's AMIs have", () => {
+    const { installerImage } = planSchematic({ extensions: ["ecr-credential-provider"], platform: "aws" }, "v1.12.6");
+    for (const node of NODES) expect(documentsOf(example.config(node))[0].machine.install.image).toBe(installerImage);
+  });
+
   test("each node's certificate names the NAT address that it is dialled at", () => {
     for (const node of NODES) {
       expect(documentsOf(example.config(node))[0].machine.certSANs).toEqual([example.machine(node).node]);
@@ -123,5 +129,10 @@ test("the Cluster API example gives each Machine and its MachineDeployment a Sec
     const { dataSecretName } = (spec.template?.spec ?? spec).bootstrap;
     const { data } = objects.find(({ metadata }) => metadata.name === dataSecretName);
     expect(await talosctlRefusal(atob(data.value))).toBeUndefined();
+    const documents = documentsOf(atob(data.value));
+    expect(documents[0].machine.kubelet.extraArgs).toMatchObject({ "cloud-provider": "external" });
+    const served = documents.filter(({ kind }) => kind === "Layer2VIPConfig").map(({ name }) => name);
+    expect(served).toEqual(spec.template ? [] : [config.endpointHost]);
   }
+  expect(objects.find(({ kind }) => kind === "ConfigMap").data["ccm-config.yaml"]).toContain("proxmox://{{ .UUID }}");
 });
