@@ -7,6 +7,7 @@ import { registerController } from "./controller";
 import { registerDiff } from "./diff";
 import { EXIT, UsageError } from "./exit";
 import { registerExplain } from "./explain";
+import { registerHardware } from "./hardware";
 import { registerRender } from "./render";
 import { registerSimulate } from "./simulate";
 import { registerTranslate } from "./translate";
@@ -20,6 +21,7 @@ const commands: ((program: Command) => void)[] = [
   registerExplain,
   registerTranslate,
   registerRender,
+  registerHardware,
   registerSimulate,
   registerController,
 ];

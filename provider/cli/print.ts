@@ -10,6 +10,19 @@ export function printJson(value: unknown): void {
   console.log(JSON.stringify(value, (_key, item: unknown) => (fits(item) ? item : String(item)), 2));
 }
 
+/** The first row is the heading. An empty cell is a dash. */
+export function printTable(rows: readonly (readonly string[])[]): void {
+  const cells = rows.map((row) => row.map((cell) => printable(cell) || "-"));
+  const widths = cells[0]!.map((_, column) => Math.max(...cells.map((row) => row[column]!.length)));
+  for (const row of cells)
+    console.log(
+      row
+        .map((cell, column) => cell.padEnd(widths[column]!))
+        .join("  ")
+        .trimEnd(),
+    );
+}
+
 /** Runs a command, and returns its exit code. With `json`, bad input is printed as JSON too. */
 export async function reporting(
   json: boolean | undefined,

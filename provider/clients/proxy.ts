@@ -8,16 +8,21 @@ type Environment = Readonly<Record<string, string | undefined>>;
 
 /** The proxy through which a TLS connection to this address goes, if any. Loopback addresses never have one. */
 export function proxyFor({ host, port }: Address, environment: Environment = process.env): URL | undefined {
-  const proxy = (environment.HTTPS_PROXY || environment.https_proxy)?.trim();
+  const variable = environment.HTTPS_PROXY ? "HTTPS_PROXY" : "https_proxy";
+  const proxy = environment[variable]?.trim();
   if (!proxy || isLoopback(host)) return undefined;
   const exceptions = (environment.NO_PROXY || environment.no_proxy || "").toLowerCase().split(",");
   if (exceptions.some((exception) => covers(exception.trim(), { host, port }))) return undefined;
 
   const url = URL.parse(proxy.includes("://") ? proxy : `http://${proxy}`);
-  if (url && /^(https?|socks5h?):$/.test(url.protocol)) return url;
+  if (url?.hostname && /^(https?|socks5h?):$/.test(url.protocol)) return url;
   // The value may hold a password, so it is not quoted.
   throw new ConfigError([
-    { path: "HTTPS_PROXY", message: "is not a proxy's URL", fix: "give one such as http://proxy.example.com:3128" },
+    {
+      path: variable,
+      message: "is not a proxy's URL",
+      fix: "give an http, https or socks5 URL, such as http://proxy.example.com:3128",
+    },
   ]);
 }
 

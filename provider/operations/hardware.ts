@@ -1,0 +1,72 @@
+// Reads a machine's disks and links, whether it is blank or configured.
+import { type Credentials, type DiskSpec, type Link, probe, TalosClient, type Target } from "../clients/talos";
+
+export interface HardwareTarget extends Target {
+  /** Pins the certificate of a machine in maintenance mode. */
+  readonly fingerprint?: string;
+}
+
+/** A disk as Talos describes it. Before Talos 1.8 only some fields are filled. */
+export interface MachineDisk extends DiskSpec {
+  /** Whether Talos is installed on it. */
+  readonly systemDisk: boolean;
+}
+
+export interface MachineLink extends Link {
+  /** With their prefix lengths. */
+  readonly addresses: string[];
+}
+
+/** The machine has a config, and there are no credentials with which to ask it. */
+export class NeedsCredentialsError extends Error {}
+
+/** Asks a machine in maintenance mode without credentials, and any other with them. */
+export async function askMachine<T>(
+  target: HardwareTarget,
+  credentials: Credentials | undefined,
+  read: (client: TalosClient) => Promise<T>,
+): Promise<T> {
+  // An endpoint forwards only to configured machines.
+  const seen = target.endpoint === undefined ? await probe(target.node) : undefined;
+  if (seen?.state === "down") throw seen.error;
+  const isBlank = seen?.state === "maintenance";
+  if (!isBlank && !credentials) throw new NeedsCredentialsError(`node ${target.node} is not in maintenance mode`);
+  const client = isBlank ? TalosClient.maintenance(target) : TalosClient.connect(target, credentials!);
+  return read(client).finally(() => client.close());
+}
+
+/** In the order in which a disk selector tries them. */
+export async function readDisks(client: TalosClient): Promise<MachineDisk[]> {
+  const [disks, system] = await Promise.all([client.blockDisks(), client.systemDisk()]);
+  if (disks) return disks.map(({ id, ...disk }) => ({ ...disk, systemDisk: disk.devPath === system?.devPath }));
+  return (await client.disks()).map(({ deviceName, type, ...disk }) => ({
+    ...UNDESCRIBED,
+    ...disk,
+    devPath: deviceName,
+    rotational: type === "HDD",
+    cdrom: type === "CD",
+    transport: type === "NVME" ? "nvme" : type === "SD" ? "mmc" : "",
+  }));
+}
+
+export async function readLinks(client: TalosClient): Promise<MachineLink[]> {
+  const [links, addresses] = await Promise.all([client.links(), client.addressStatuses()]);
+  return links.map((link) => ({
+    ...link,
+    addresses: addresses.filter(({ linkName }) => linkName === link.name).map(({ address }) => address),
+  }));
+}
+
+/** What the older call says nothing of. */
+const UNDESCRIBED = {
+  prettySize: "",
+  ioSize: 0,
+  sectorSize: 0,
+  modalias: "",
+  uuid: "",
+  firmwareVersion: "",
+  busPath: "",
+  subSystem: "",
+  secondaryDisks: [],
+  symlinks: [],
+};
