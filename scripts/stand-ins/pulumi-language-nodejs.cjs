@@ -44,7 +44,7 @@ function run(call, reply) {
     PULUMI_CONFIG_SECRET_KEYS: JSON.stringify(request.getConfigsecretkeysList()),
     PULUMI_NODEJS_TYPESCRIPT: String(options.typescript ?? true),
   };
-  const program = spawn(process.execPath, args, { cwd: pwd, env, stdio: ["ignore", "inherit", "inherit"] });
+  const program = spawn("node", args, { cwd: pwd, env, stdio: ["ignore", "inherit", "inherit"] });
   programs.add(program);
   call.on("cancelled", () => program.kill("SIGINT"));
   program.on("close", (code) => {
@@ -71,7 +71,7 @@ function runPlugin(call) {
     PULUMI_NODEJS_TYPESCRIPT: String(options.typescript ?? true),
   };
   const cwd = isPolicy ? folder : request.getPwd();
-  const plugin = spawn(process.execPath, [launcher, ...args], { cwd, env, stdio: ["ignore", "pipe", "pipe"] });
+  const plugin = spawn("node", [launcher, ...args], { cwd, env, stdio: ["ignore", "pipe", "pipe"] });
   plugin.stdout.on("data", (bytes) => call.write(new RunPluginResponse().setStdout(bytes)));
   plugin.stderr.on("data", (bytes) => call.write(new RunPluginResponse().setStderr(bytes)));
   call.on("cancelled", () => plugin.kill("SIGKILL"));

@@ -44,6 +44,12 @@ test("the oldest SDK that is tested is the oldest that is allowed", () => {
   expect(manifest.peerDependencies["@pulumi/pulumi"]).toBe(`^${SDKS.oldest}`);
 });
 
+/** Our stand-in for Pulumi's Go language host stays on Node 20: on 26 the engine waits ten seconds for it. */
+const launcher = (major) => `#!/bin/sh
+case "$1" in *pulumi-language-nodejs) exec node-20 "$@" ;; esac
+exec node-${major} "$@"
+`;
+
 /** The address of a simulated node that runs on this Node, from the package that is installed in `cwd`. */
 function simulateOn(node, cwd) {
   return new Promise((resolve, reject) => {
@@ -65,7 +71,7 @@ test.each([
   async (major, sdk, cli, engine) => {
     const node = (await mustRun(`node-${major}`, ["--print", "process.execPath"])).stdout.trim();
     const folder = scratch({ "witness.cjs": WITNESS });
-    fs.symlinkSync(node, path.join(folder, "node"));
+    fs.writeFileSync(path.join(folder, "node"), launcher(major), { mode: 0o755 });
     const peers = { "@pulumi/pulumi": fs.realpathSync(path.join(sdkFolder(sdk), "node_modules/@pulumi/pulumi")) };
     const install = isolatedInstall(peers);
     const env = {
