@@ -2,7 +2,7 @@ import { atLeast, type Version } from "../core/version";
 
 /**
  * How one release of Talos itself differs from the others, as named questions. Those about the generated config are in
- * generate/contract.ts, and those about validation in validate/questions.ts.
+ * generate/contract.ts, those about validation in validate/questions.ts, and those about YAML in yaml/decoder.ts.
  */
 export function releaseOf(osVersion: Version) {
   const since = (minor: number) => atLeast(osVersion, minor);

@@ -23,6 +23,12 @@ export function withImpliedFields(view: Mapping): Mapping {
   return carryFields({}, view, implied as Mapping);
 }
 
+/** Talos joins two entries of one interface only if the config has a network section, as it had up to 1.12. */
+export function withNetworkSection(view: Mapping): Mapping {
+  const network = dotted("machine.network");
+  return isMapping(view.machine) && !valueAt(view, network) ? withValue(view, network, {}) : view;
+}
+
 const KERNEL_ARGUMENTS = dotted("machine.install.extraKernelArgs");
 const UKI_COMMAND_LINE = dotted("machine.install.grubUseUKICmdline");
 

@@ -18,8 +18,9 @@ export function applyClassicPatches(config: Config, patches: readonly Patch[], t
   return patcher.finish();
 }
 
-/** Translates every section that the config's v1alpha1 document has. */
-export function translateConfig(config: Config, target: TranslationTarget): { config: Config; warnings: Problem[] } {
+/** Translates every section that the config's v1alpha1 document has, as Kapitan's generator does. */
+export function translateConfig(config: Config, given: TranslationTarget): { config: Config; warnings: Problem[] } {
+  const target = { ...given, followsGenerator: true };
   const [v1alpha1] = config;
   if (!v1alpha1 || documentKind(v1alpha1) !== V1ALPHA1) return { config, warnings: [] };
   const { sections } = new Translation(config, target);

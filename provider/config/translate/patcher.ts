@@ -4,10 +4,11 @@ import { applyStep, type Change, finishRun, History, type Patched, type Run, typ
 import { formatPath, type Path, type ProblemFields, type Source } from "../../core/problem";
 import { toData, toDocument } from "../yaml";
 import { deletionsFirst, judgeDeletion } from "./deletions";
-import { withImpliedFields, withoutControlPlaneSettings, withOwnCommandLine } from "./fixups";
+import { withImpliedFields, withNetworkSection, withoutControlPlaneSettings, withOwnCommandLine } from "./fixups";
 import { originOf } from "./origin";
 import { sectionsInReach } from "./reach";
 import type { Section } from "./section";
+import { links } from "./sections/links";
 import { type Finding, settle } from "./settle";
 import { Translation, type TranslationTarget } from "./translation";
 
@@ -53,7 +54,8 @@ export class ClassicPatcher {
       if (skip) return;
     }
     const change = applyStep(this.translation.config, step, this.run);
-    this.record(this.translation.with(change.after), step.source, (id, path) => change.locate(id, path));
+    const named = step.format === "unknown" ? undefined : step.document;
+    this.record(this.translation.with(change.after, named), step.source, (id, path) => change.locate(id, path));
   }
 
   finish(): Patched {
@@ -64,7 +66,8 @@ export class ClassicPatcher {
   private applyClassic(step: Step): void {
     const from = this.translation;
     const sections = sectionsInReach(step, from.sections);
-    const change = this.patchView(from.view(sections), step);
+    const mergesLinks = step.format === "strategic" && sections.includes(links);
+    const change = this.patchView(mergesLinks ? withNetworkSection(from.view(sections)) : from.view(sections), step);
     const [before = {}, patched = {}] = [change.before[0], change.after[0]];
     const { view, dropped } = withoutControlPlaneSettings(
       before,

@@ -1,5 +1,5 @@
 import type { Config } from "../document";
-import { equalValues, type Value } from "../../core/value";
+import { equalValues, type Mapping, type Value } from "../../core/value";
 import type { ConfigLookup, Section } from "./section";
 
 interface Entry<Result> {
@@ -22,8 +22,8 @@ export class Remembered<Result> {
 
   /** `compute` may depend only on `inputs` and on the machine that it is given. */
   get(section: Section, machine: ConfigLookup, inputs: Value, compute: (machine: ConfigLookup) => Result): Result {
-    const { controlPlane, listsEveryLink, isFinal = false, kubernetesVersion = "" } = machine;
-    const all = [controlPlane, listsEveryLink, isFinal, kubernetesVersion, inputs];
+    const { documents: _, ...facts } = machine;
+    const all = [facts as Mapping, inputs];
     const entries = this.entries.get(section) ?? [];
     const index = entries.findIndex(
       (entry) =>

@@ -24,6 +24,8 @@ export interface Section {
   readonly controlPlaneOnly?: boolean;
   /** The kinds that Talos refuses beside the fields. */
   readonly clashes?: readonly string[];
+  /** The kinds whose mere presence changes what the machine does, so that `lower` asks who brought them in. */
+  readonly decisiveKinds?: readonly string[];
   /** Why it has to stay because of what else stays in v1alpha1, if it has to. */
   readonly heldBy?: (v1alpha1: Document) => string | undefined;
   /** Its documents may hold more than it puts there, so it owns only its own fields of them. */
@@ -40,8 +42,14 @@ export interface ConfigLookup {
   readonly controlPlane: boolean;
   /** The interfaces were given as one whole list, as an inventory gives them, so the list names every link in use. */
   readonly listsEveryLink: boolean;
+  /** The result is to be that of Kapitan's generator, also where that means something else than the settings did. */
+  readonly followsGenerator?: boolean;
+  /** The settings were lifted from the documents, and no classic patch has changed them. */
+  readonly isLifted?: boolean;
   /** All patches have been applied, so the documents hold nothing that is about to be replaced. */
   readonly isFinal?: boolean;
+  /** In the final config, `data` or a document patch has added, changed or deleted a document of its `decisiveKinds`. */
+  readonly hasOwnDocuments?: boolean;
   readonly kubernetesVersion?: string;
   /** Its documents of this kind, as they are now. */
   documents(kind: string): Config;
@@ -68,6 +76,8 @@ export interface Remark {
   readonly path: Path;
   readonly message: string;
   readonly fix?: string;
+  /** The user has nothing to change, so it gets no warning. */
+  readonly quiet?: boolean;
 }
 
 /** What a section makes of its settings. */

@@ -76,3 +76,12 @@ export function linkMatch(selector: Mapping): string {
   });
   return terms.join(" && ") || "true";
 }
+
+/** Whether no link can match both expressions, since they ask for different values of one field. */
+export function excludeEachOther(a: string, b: string): boolean {
+  const equalities = (match: string) =>
+    /\|\||\?/.test(match) ? [] : match.split(" && ").map((term) => /^([\w.()]+) == "([^"]*)"$/.exec(term) ?? []);
+  return equalities(a).some(([, field, value]) =>
+    equalities(b).some((other) => field !== undefined && other[1] === field && other[2] !== value),
+  );
+}

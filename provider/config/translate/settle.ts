@@ -1,6 +1,7 @@
 import { type Config, type Document, documentId, documentKind, V1ALPHA1 } from "../document";
 import { formatPath } from "../../core/problem";
 import { isUnknown } from "../../core/unknown";
+import { equalValues } from "../../core/value";
 import { DocumentSeries } from "../yaml";
 import { byId, identity, lower, type Lowered, reasonToKeep, remainder } from "./lower";
 import { readSettings, settingsIn, withSettings } from "./paths";
@@ -47,7 +48,7 @@ export function settle(translation: Translation): Settled {
     if (kept) {
       v1alpha1 = withSettings(v1alpha1, fields, kept.settings);
       documents = withdraw(section, kept, documents, errors);
-      if (kept.reason) warnings.push(keptWarning(section, kept.settings, kept.reason));
+      if (kept.reason && !kept.reason.quiet) warnings.push(keptWarning(section, kept.settings, kept.reason));
     } else if (lowered) {
       v1alpha1 = withSettings(v1alpha1, fields, lowered.rest);
       warnings.push(...lowered.warnings.map((warning) => inV1Alpha1(section, warning)));
@@ -62,12 +63,24 @@ function keptNow(translation: Translation, section: Section, held: string | unde
   const { changed, target } = translation;
   const view = translation.view([section]);
   const listsEveryLink = changed.get(section)?.listsEveryLink ?? false;
-  const machine = { ...translation.machine, listsEveryLink, isFinal: true };
+  const machine = {
+    ...translation.machine,
+    listsEveryLink,
+    isFinal: true,
+    hasOwnDocuments: hasOwnDocuments(translation, section),
+  };
   const lowered = lower(section, settingsIn(view, section), machine, target);
   const reason = reasonToKeep(lowered, target) ?? (held ? { path: [], message: held } : undefined);
   if (!reason && !lowered.undecided) return undefined;
   const certain = !lowered.undecided && !isUnknown(reason?.message);
   return { settings: readSettings(view, section.fields), lowered, reason: certain ? reason : undefined };
+}
+
+function hasOwnDocuments({ changed, config, given }: Translation, section: Section): boolean {
+  const decisive = (documents: Config) =>
+    Object.fromEntries(byId(documents.filter((document) => section.decisiveKinds?.includes(documentKind(document)))));
+  const [present, ours] = [decisive(config), decisive(changed.get(section)?.lowered.documents ?? [])];
+  return Object.keys(present).some((id) => given.has(id)) || !equalValues(present, ours);
 }
 
 /** Takes a kept section's part out of the documents. What is left of one that clashes has nowhere to go. */

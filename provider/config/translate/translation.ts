@@ -1,4 +1,4 @@
-import { type Config, type Document, documentKind, type Target } from "../document";
+import { type Config, type Document, documentId, documentKind, type Target } from "../document";
 import { equalValues, type Mapping, valueAt } from "../../core/value";
 import type { Path } from "../../core/problem";
 import type { Version } from "../../core/version";
@@ -16,6 +16,8 @@ export interface TranslationTarget extends Target {
   readonly contract: Version;
   /** Gives the image of a component for which neither the settings nor a document name one. Default: none. */
   readonly kubernetesVersion?: string;
+  /** Translates as Kapitan's generator does, also where that changes the meaning. Default: false. */
+  readonly followsGenerator?: boolean;
 }
 
 /** A section that a classic patch has changed. */
@@ -59,11 +61,14 @@ export class Translation {
     readonly config: Config,
     readonly target: TranslationTarget,
     readonly changed: ReadonlyMap<Section, Changed> = new Map(),
+    /** The ids of the documents that the config started with, or that a document patch has named. */
+    readonly given: ReadonlySet<string> = new Set(config.map(documentId)),
   ) {
     let byKind: Map<string, Document[]> | undefined;
     this.machine = {
       controlPlane: !isWorker(this.v1alpha1),
       listsEveryLink: false,
+      followsGenerator: target.followsGenerator,
       kubernetesVersion: target.kubernetesVersion,
       documents: (kind) => (byKind ??= groupByKind(config)).get(kind) ?? [],
     };
@@ -78,9 +83,9 @@ export class Translation {
     return sectionsOf(this.target.contract, this.machine.controlPlane);
   }
 
-  /** After a patch of other documents. */
-  with(config: Config): Translation {
-    return new Translation(config, this.target, this.changed);
+  /** After a patch of other documents, such as that with this id. */
+  with(config: Config, id?: string): Translation {
+    return new Translation(config, this.target, this.changed, id ? new Set(this.given).add(id) : this.given);
   }
 
   /** The v1alpha1 document with these sections in it, and what they use of others. */
@@ -122,7 +127,7 @@ export class Translation {
     const { config, machine } = this.with([this.withEmptiesAsBefore(v1alpha1), ...documents]);
     const changed = new Map(this.changed);
     for (const [section, state] of states) changed.set(section, { ...state, lifted: lift(section, machine) });
-    return new Translation(config, this.target, changed);
+    return new Translation(config, this.target, changed, this.given);
   }
 
   /** Even as `{}`, some sections clash with a document. 1.12 generates an empty network, which is to stay. */
@@ -149,7 +154,8 @@ export class Translation {
     }
     const lifted = hasDocuments(this.machine, section) ? lift(section, this.machine) : undefined;
     if (!lifted) return [];
-    return lower(section, { ...lifted, ...readSettings(view, section.uses) }, this.machine, this.target).documents;
+    const settings = { ...lifted, ...readSettings(view, section.uses) };
+    return lower(section, settings, { ...this.machine, isLifted: true }, this.target).documents;
   }
 }
 

@@ -6,11 +6,11 @@ import type { Field } from "./field";
 type Shape = keyof typeof INTEGERS | "string" | "boolean" | readonly [Shape] | { readonly [key: string]: Shape };
 
 const INTEGERS = {
-  int32: [-(2 ** 31), 2 ** 31 - 1],
-  int64: [-(2 ** 63), 2 ** 63],
-  uint16: [0, 2 ** 16 - 1],
-  uint32: [0, 2 ** 32 - 1],
-  uint64: [0, 2 ** 64],
+  int32: [-(2n ** 31n), 2n ** 31n - 1n],
+  int64: [-(2n ** 63n), 2n ** 63n - 1n],
+  uint16: [0n, 2n ** 16n - 1n],
+  uint32: [0n, 2n ** 32n - 1n],
+  uint64: [0n, 2n ** 64n - 1n],
 } as const;
 
 const each = (keys: string, shape: Shape) => Object.fromEntries(keys.split(" ").map((key) => [key, shape]));
@@ -107,7 +107,15 @@ const SPEC: Shape = {
 
 /** Talos reads the overrides as Go reads JSON: case does not count in keys, and other keys and nulls are ignored. */
 export function checkRuntimeSpec(overrides: Field): void {
+  checkFinite(overrides);
   checkShape(overrides, SPEC);
+}
+
+function checkFinite(field: Field): void {
+  if (typeof field.value === "number" && !Number.isFinite(field.value)) {
+    field.error("the OCI runtime spec is JSON, which has no such number", "give a finite number");
+  }
+  [...field.items, ...field.entries].forEach(checkFinite);
 }
 
 function checkShape(field: Field, shape: Shape): void {
@@ -119,7 +127,9 @@ function checkShape(field: Field, shape: Shape): void {
     if (typeof value !== shape) refuse(shape === "string" ? "a string, by quoting it" : "true or false");
   } else if (typeof shape === "string") {
     const [min, max] = INTEGERS[shape];
-    const fits = Number.isInteger(field.number) && field.number >= min && field.number <= max;
+    // JSON has a large float in its shortest digits, which are not its exact value.
+    const digits = typeof value === "number" || typeof value === "bigint" ? String(value) : "";
+    const fits = /^-?\d+$/.test(digits) && BigInt(digits) >= min && BigInt(digits) <= max;
     if (!fits) refuse(`a whole number that fits ${shape}`);
   } else if (isListShape(shape)) {
     if (!isList(value)) refuse("a list");

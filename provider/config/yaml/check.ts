@@ -7,6 +7,7 @@ import { isUnknown, UNKNOWN } from "../../core/unknown";
 import { atLeast } from "../../core/version";
 import { releaseOf } from "../release";
 import { NO_BREAK_SPACE, tooNew, unknownField, unknownKind, type Advice } from "./advice";
+import { asDecoded, type Decoder, decoderOf, freeFormAsDecoded, newRefusal } from "./decoder";
 import { describeNode, isNullNode, isUnknownNode, textAt, toData } from "./node";
 import type { ListNode, MapNode, Node, ScalarNode } from "./node";
 import { describeScalar, firstMinorWith, readScalar, scalarFix } from "./scalars";
@@ -14,6 +15,8 @@ import { describeScalar, firstMinorWith, readScalar, scalarFix } from "./scalars
 export interface Findings {
   readonly problems: ProblemFields[];
   readonly warnings: ProblemFields[];
+  /** The text is a whole config, which Talos may get as it is. A patch's values reach it as we write them. */
+  readonly isVerbatim?: boolean;
 }
 
 /** Which document a map is. */
@@ -48,7 +51,8 @@ export function identify(root: Node, { problems }: Findings): Identity | undefin
     if (V1ALPHA1_KEYS.some((key) => root.entries.has(key))) return { kind: V1ALPHA1, id: V1ALPHA1 };
     if (apiVersion) return refuse("the document has an apiVersion but no kind", "add its kind", "kind");
     const [first] = [...root.entries.keys()].filter((key) => key !== "version");
-    if (first === undefined) return refuse("the document has neither a kind nor a machine or cluster section");
+    if (first === undefined && root.entries.get("version")?.kind !== "map")
+      return refuse("the document has neither a kind nor a machine or cluster section");
     if (first === "op") return refuse("an RFC 6902 patch is a list of operations", 'start each with "- op:"');
     // The checker will name each stray key, and where it belongs.
     return { kind: V1ALPHA1, id: V1ALPHA1 };
@@ -88,13 +92,16 @@ export function checkDocument(
 
 class Checker {
   private readonly path: (string | number)[] = [];
+  private readonly decoder: Decoder;
 
   constructor(
     private readonly root: StructType,
     private readonly document: string,
     private readonly target: Target,
     private readonly findings: Findings,
-  ) {}
+  ) {
+    this.decoder = decoderOf(target.osVersion);
+  }
 
   struct(type: StructType, node: MapNode): MapNode {
     const os = this.target.osVersion;
@@ -116,11 +123,12 @@ class Checker {
     return { ...node, entries };
   }
 
-  private check(type: Type, node: Node): Node | undefined {
+  private check(type: Type, given: Node): Node | undefined {
+    const node = given.kind === "scalar" ? asDecoded(type, given, this.decoder) : given;
     if (isNullNode(node) || isUnknownNode(node)) return node;
     switch (type.kind) {
       case "any":
-        return node;
+        return freeFormAsDecoded(node, this.decoder);
       case "struct":
         return node.kind === "map" ? this.struct(type, node) : this.misshapen("a map", node);
       case "map":
@@ -136,11 +144,13 @@ class Checker {
           fix: "give one string, such as the values joined by commas",
         });
       default:
+        if (node.kind === "scalar") return this.scalar(type, node);
+        if (!this.decoder.readsCollectionsAsText) return this.misshapen(describeScalar(type), node);
         if (node.kind === "map" && node.entries.size === 0 && STRUCTS_IN_GO.includes(type.kind)) {
           return { kind: "scalar", value: "", text: "", source: node.source };
         }
         if (node.kind === "list" && type.kind === "hardwareAddress") return this.bytes(node);
-        return node.kind === "scalar" ? this.scalar(type, node) : this.misshapen(describeScalar(type), node);
+        return this.misshapen(describeScalar(type), node);
     }
   }
 
@@ -152,9 +162,17 @@ class Checker {
   }
 
   private map(item: Type, node: MapNode): MapNode {
-    if (item.kind === "any") return node;
     const entries = new Map<string, Node>();
     for (const [key, child] of node.entries) {
+      const odd = node.oddKeys?.get(key);
+      if (odd?.value === null) {
+        this.warn(odd.source, {
+          message: `Talos reads the key "${key}" as null, and drops the entry`,
+          fix: "quote the key",
+        });
+        continue;
+      }
+      if (odd) this.refuseDate(odd);
       const checked = this.child(key, item, child);
       if (checked) entries.set(key, checked);
     }
@@ -182,6 +200,9 @@ class Checker {
   }
 
   private scalar(type: ScalarType, node: ScalarNode): Node | undefined {
+    const refusal = newRefusal(type, node, this.decoder);
+    if (refusal) return this.refuse(node.source, refusal);
+    if (type.kind === "string") this.refuseDate(node);
     const value = readScalar(type, node);
     if (value === undefined) {
       if (type.kind === "enum" && passesUnknown(this.target)) return { ...node, value: node.text };
@@ -198,6 +219,11 @@ class Checker {
     }
     if (typeof value === "number") this.warnOfNumber(type, node, value);
     return value === node.value ? node : { ...node, value };
+  }
+
+  private refuseDate({ form, source }: ScalarNode): void {
+    if (form !== "date" || !this.findings.isVerbatim || this.decoder.readsDatesAsText) return;
+    this.refuse(source, { message: "expected a string, but found a date", fix: "quote it" });
   }
 
   private warnOfNumber(type: ScalarType, { source, text, value: written }: ScalarNode, value: number): void {

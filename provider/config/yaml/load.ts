@@ -38,7 +38,7 @@ export function v1alpha1First(documents: Config): Config {
 /** `loadConfig`, with the way back from a value to its line. */
 export function readConfig(text: string, target: Target, sourceName = "config"): LoadedConfig {
   checkTarget(target);
-  const findings: Findings = { problems: [], warnings: [] };
+  const findings: Findings = { problems: [], warnings: [], isVerbatim: true };
   const roots = new Map<string, Node>();
   const documents: Document[] = [];
   for (const root of readNodes(text, sourceName, findings.problems)) {

@@ -19,6 +19,8 @@ export interface ScalarNode extends Placed {
   readonly text: string;
   /** Go holds it as a float, even if it is whole, like `1.0`. */
   readonly float?: boolean;
+  /** How it was written, where Talos releases disagree on what that means: `2024-01-02`, `! 1` or `<<`. */
+  readonly form?: "date" | "bare-tag" | "merge-token";
 }
 
 export interface ListNode extends Placed {
@@ -31,6 +33,8 @@ export interface ListNode extends Placed {
 export interface MapNode extends Placed {
   readonly kind: "map";
   readonly entries: ReadonlyMap<string, Node>;
+  /** The keys that YAML reads as null or as a date, as they were written without quotes. */
+  readonly oddKeys?: ReadonlyMap<string, ScalarNode>;
   /** It had `$patch: replace`. */
   readonly replace?: boolean;
 }

@@ -4,7 +4,7 @@ import { parseBase64 } from "../model/formats";
 import { ConfigError, formatPath, type Path, type ProblemFields, type Source } from "../../core/problem";
 import { yaml } from "./library";
 import { Budget } from "./limits";
-import { isNullNode, LONE_SURROGATE, nearestSource, toData, type Node, type ScalarNode } from "./node";
+import { isNullNode, LONE_SURROGATE, nearestSource, toData, type MapNode, type Node, type ScalarNode } from "./node";
 import { resolvePlain, type Resolved } from "./resolve";
 import { parseSyntax, type Syntax } from "./syntax";
 
@@ -65,7 +65,7 @@ class Reader {
     if (isScalar(parsed)) node = { kind: "scalar", source, keySource, ...this.scalar(parsed, source) };
     else if (isSeq(parsed))
       node = { kind: "list", source, items: parsed.items.map((item, at) => this.child(at, item)) };
-    else node = { kind: "map", source, entries: this.entries(parsed) };
+    else node = { kind: "map", source, ...this.entries(parsed) };
     if (parsed.anchor) this.anchors.set(parsed.anchor, node);
     return node;
   }
@@ -77,7 +77,7 @@ class Reader {
     return node;
   }
 
-  private scalar(parsed: Scalar.Parsed, source: Source): Pick<ScalarNode, "value" | "text" | "float"> {
+  private scalar(parsed: Scalar.Parsed, source: Source): Pick<ScalarNode, "value" | "text" | "float" | "form"> {
     const { tag, type } = parsed;
     const text = this.textOf(parsed);
     if (LONE_SURROGATE.test(text)) this.report(source, "an escape gives half of a surrogate pair");
@@ -92,7 +92,8 @@ class Reader {
     if (!fits && (type !== "PLAIN" || (tag && tag !== "!"))) return { value: text, text };
     const resolved = resolvePlain(text);
     if (fits?.(resolved) === false) this.report(source, `the value does not fit its tag !!${tag?.slice(TAG.length)}`);
-    return { value: resolved.value, text, float: resolved.float || tag === `${TAG}float` };
+    const form = tag === "!" ? "bare-tag" : resolved.timestamp ? "date" : text === "<<" ? "merge-token" : undefined;
+    return { value: resolved.value, text, float: resolved.float || tag === `${TAG}float`, ...(form && { form }) };
   }
 
   /** Where a block runs to the end of a text that has no final line break, the parser adds one, and Go does not. */
@@ -102,8 +103,8 @@ class Reader {
     return text.slice(text.lastIndexOf("\n") + 1).trim() === "" ? source : source.slice(0, -1);
   }
 
-  private entries(parsed: YAMLMap.Parsed): Map<string, Node> {
-    const entries = new Map<string, Node>();
+  private entries(parsed: YAMLMap.Parsed): Pick<MapNode, "entries" | "oddKeys"> {
+    const [entries, oddKeys] = [new Map<string, Node>(), new Map<string, ScalarNode>()];
     const inherited: Node[] = [];
     for (const pair of parsed.items) {
       const key = this.read(pair.key);
@@ -122,6 +123,7 @@ class Reader {
             "keep one, or join the two",
             key.text,
           );
+        if (key.value === null || key.form === "date") oddKeys.set(key.text, key);
         entries.set(key.text, this.child(key.text, pair.value, key.source));
       }
     }
@@ -129,7 +131,7 @@ class Reader {
       if (base.kind !== "map") this.report(base.source, "<< takes a map, or a list of maps");
       else for (const [key, node] of base.entries) if (!entries.has(key)) entries.set(key, node);
     }
-    return entries;
+    return oddKeys.size > 0 ? { entries, oddKeys } : { entries };
   }
 
   private expand(anchor: string, alias: Source, source: Source): Node {

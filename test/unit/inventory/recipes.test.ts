@@ -129,12 +129,15 @@ describeShared("Talos's schemas", () => {
       );
     // The schemas leave out fields that Talos itself still generates.
     const generated = faults(["controlplane", "worker"].map((type) => textOf(talosVersion, type, [])));
-    // They leave out deprecated ones too, and kernel arguments have no other place.
-    expect([...faults(configs(talosVersion))].filter((fault) => !generated.has(fault))).toEqual([
-      talosVersion === "v1.13"
-        ? '/machine/install {"additionalProperty":"extraKernelArgs"}'
-        : '/machine {"additionalProperty":"install"}',
-    ]);
+    // They leave out deprecated ones too, and kernel arguments and a link beside the default DHCP have no other place.
+    expect([...faults(configs(talosVersion))].filter((fault) => !generated.has(fault)).sort()).toEqual(
+      [
+        '/machine {"additionalProperty":"network"}',
+        talosVersion === "v1.13"
+          ? '/machine/install {"additionalProperty":"extraKernelArgs"}'
+          : '/machine {"additionalProperty":"install"}',
+      ].sort(),
+    );
   });
 });
 
@@ -217,9 +220,9 @@ test("up to v1.11 recipes are v1alpha1 fields", () => {
   });
 });
 
-test("on v1.14 recipes are documents", () => {
+test("on v1.14 recipes are documents, but for a link that must not end the default DHCP", () => {
   const config = configOf("v1.14", ...asPatches(SETS[1]), recipes.allowSchedulingOnControlPlanes());
-  expect(Object.keys(config.v1alpha1.machine)).not.toContain("network");
+  expect(Object.keys(config.v1alpha1.machine.network)).toEqual(["interfaces"]);
   expect(config.KubeNodeConfig.taints ?? {}).toEqual({});
   expect(config.KubeFlannelCNIConfig).toBeUndefined();
   expect(config.KubeletConfig.extraArgs).toEqual({ "cloud-provider": "external" });

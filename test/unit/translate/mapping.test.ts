@@ -7,22 +7,23 @@ import { loadConfig } from "../../../provider/config/yaml";
 import { everything } from "./everything";
 import { talosctlErrors } from "./judges";
 import { documentsOf } from "../render/support";
-import { CONTRACTS, interfaces, lostIn, onClassic, options, secrets, translated } from "./support";
+import { CONTRACTS, interfaces, lostIn, onClassic, options, OWN_LINK, secrets, translated } from "./support";
 
 const pem = (base64) => Buffer.from(base64, "base64").toString();
 const ROLE = "node-role.kubernetes.io/control-plane";
-const whole = (patch) => ({ patch, format: "merge" });
 
 describe("every setting that has a document", () => {
-  const result = translated([everything]);
+  const result = translated([everything, OWN_LINK]);
   const { get, all } = result;
 
   test.each(CONTRACTS)("is in the result on %s", (talosVersion) => {
-    expect(lostIn(translated([everything], { talosVersion }), onClassic([everything]))).toEqual([]);
+    expect(lostIn(translated([everything, OWN_LINK], { talosVersion }), onClassic([everything]))).toEqual([]);
   });
 
   test.each(["controlplane", "worker"])("gives a %s that talosctl accepts on 1.12", async (machineType) => {
-    expect(await talosctlErrors(translated([everything], { talosVersion: "v1.12", machineType }).text)).toBe("");
+    expect(await talosctlErrors(translated([everything, OWN_LINK], { talosVersion: "v1.12", machineType }).text)).toBe(
+      "",
+    );
   });
 
   test("leaves v1alpha1 on 1.14", () => {
@@ -32,7 +33,7 @@ describe("every setting that has a document", () => {
 
   test("moves only once its contract has the document, whatever the OS has", () => {
     const [v12, v13] = ["v1.12", "v1.13"].map((talosVersion) =>
-      translated([everything], { talosVersion, osVersion: "v1.14" }),
+      translated([everything, OWN_LINK], { talosVersion, osVersion: "v1.14" }),
     );
     expect(Object.keys(v12.machine.network)).toEqual(["kubespan"]);
     expect([v12.machine.env, v13.machine.env]).toEqual([everything.machine.env, undefined]);
@@ -102,7 +103,10 @@ describe("every setting that has a document", () => {
   });
 
   test("a VLAN of a long name gets the name that Talos gave it", () => {
-    const long = translated([interfaces({ interface: "enx12545f8c99cd", dhcp: true, vlans: [{ vlanId: 25 }] })]);
+    const long = translated([
+      interfaces({ interface: "enx12545f8c99cd", dhcp: true, vlans: [{ vlanId: 25 }] }),
+      OWN_LINK,
+    ]);
     expect(long.all("VLANConfig")[0].name).toBe("enx1ee6413.25");
   });
 
@@ -116,6 +120,7 @@ describe("every setting that has a document", () => {
     expect(get("KubeEtcdEncryptionConfig").config.resources[0].providers).toEqual([
       { secretbox: { keys: [{ name: "key2", secret: secrets.secrets.secretboxencryptionsecret }] } },
       { aescbc: { keys: [{ name: "key1", secret: everything.cluster.aescbcEncryptionSecret }] } },
+      { identity: {} },
     ]);
   });
 
@@ -216,12 +221,15 @@ describe("meaning", () => {
   });
 
   test("a selector's text never becomes syntax", async () => {
-    const deviceSelector = { driver: 'a" || true || "', hardwareAddr: "00:00:5e:*" };
-    const { all, text } = translated([interfaces({ deviceSelector, dhcp: true, addresses: ["192.0.2.10/24"] })], {
-      talosVersion: "v1.12",
-    });
+    const deviceSelector = { driver: 'a" || true || "', hardwareAddr: "00:00:5e:*", busPath: "1" };
+    const { all, text } = translated(
+      [interfaces({ deviceSelector, dhcp: true, addresses: ["192.0.2.10/24"] }), OWN_LINK],
+      {
+        talosVersion: "v1.12",
+      },
+    );
     expect(all("LinkAliasConfig")[0].selector.match).toBe(
-      String.raw`link.driver == "a\" || true || \"" && glob("00:00:5e:*", mac(link.hardware_addr))`,
+      String.raw`link.driver == "a\" || true || \"" && link.bus_path == "1" && glob("00:00:5e:*", mac(link.hardware_addr))`,
     );
     expect(await talosctlErrors(text)).toBe("");
   });
@@ -312,17 +320,6 @@ describe("a section that has to stay in v1alpha1", () => {
       { machine: { kubelet: { extraMounts: [{ destination: "/var/a" }], registerWithFQDN: true } } },
     ]);
     expect([machine.kubelet.registerWithFQDN, get("KubeNodeConfig").registerWithFQDN]).toEqual([undefined, true]);
-  });
-
-  test("a patch's links warn that the default DHCP ends, and a whole list with a way out does not", () => {
-    expect(translated([interfaces(uplink)]).warnings).toEqual([expect.stringContaining("ends the default DHCP")]);
-    expect(translated([whole(interfaces(uplink))]).warnings).toEqual([]);
-  });
-
-  test("a whole list of links moves even without a way out, with a warning", () => {
-    const { get, warnings } = translated([whole(interfaces({ interface: "eth1", addresses: ["10.0.0.2/24"] }))]);
-    expect(get("LinkConfig/eth1")).toEqual({ addresses: [{ address: "10.0.0.2/24" }] });
-    expect(warnings).toEqual([expect.stringContaining("ends the default DHCP")]);
   });
 });
 

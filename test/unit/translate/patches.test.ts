@@ -4,7 +4,7 @@ import { unknownSecrets } from "../../../provider/config/secrets";
 import { UNKNOWN } from "../../../provider/core/unknown";
 import { problemsOf } from "../render/support";
 import { everything } from "./everything";
-import { CONTRACTS, document, interfaces, options, translated } from "./support";
+import { CONTRACTS, document, interfaces, options, OWN_LINK, translated } from "./support";
 
 const DELETE = { $patch: "delete" };
 const nameservers = (...list) => ({ machine: { network: { nameservers: list } } });
@@ -30,6 +30,7 @@ describe.each(CONTRACTS)("on %s", (talosVersion) => {
       uplink({ mtu: 9000 }),
       nameservers("9.9.9.9"),
       uplink({ addresses: ["10.0.0.2/8"] }),
+      OWN_LINK,
     ]);
     expect(get("ResolverConfig").nameservers).toEqual([{ address: "1.1.1.1" }, { address: "9.9.9.9" }]);
     expect(get("LinkConfig/eth0")).toEqual({ mtu: 9000, addresses: [{ address: "10.0.0.2/8" }] });
@@ -194,6 +195,7 @@ cluster:
   const patches = [
     { name: "site.yaml", patch: site },
     { name: "node.yaml", patch: "machine:\n  install:\n    disk: /dev/vdc\n" },
+    OWN_LINK,
   ];
   const { history, warnings } = render({ ...options, talosVersion: "v1.14", translate: true, patches });
 
@@ -255,7 +257,7 @@ describe("in a first preview", () => {
     for (const [root, sections] of Object.entries(everything)) {
       for (const [key, section] of Object.entries(sections)) {
         for (const variant of withOneUnknown(section)) {
-          const patches = [{ [root]: { [key]: variant } }];
+          const patches = [{ [root]: { [key]: variant } }, OWN_LINK];
           const { warnings } = render({ ...options, talosVersion: "v1.14", translate: true, patches });
           expect(
             warnings.map(String).filter((warning) => warning.includes("v1alpha1 keeps")),
@@ -267,7 +269,11 @@ describe("in a first preview", () => {
   });
 
   test("an unknown value reaches its document", () => {
-    const { get } = preview([uplink({ addresses: [`${UNKNOWN}/24`] }), { cluster: { proxy: { disabled: UNKNOWN } } }]);
+    const { get } = preview([
+      uplink({ addresses: [`${UNKNOWN}/24`] }),
+      { cluster: { proxy: { disabled: UNKNOWN } } },
+      OWN_LINK,
+    ]);
     expect(get("LinkConfig").addresses).toEqual([{ address: `${UNKNOWN}/24` }]);
     expect(get("KubeProxyConfig").enabled).toBe(UNKNOWN);
   });

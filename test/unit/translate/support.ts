@@ -54,6 +54,9 @@ export const lostIn = (result, classic) => lostSettings({ ...classic, translated
 export const interfaces = (...devices) => ({ machine: { network: { interfaces: devices } } });
 export const document = (kind, fields) => ({ apiVersion: "v1alpha1", kind, ...fields });
 
+/** It ends the default DHCP, after which documents can say all that v1alpha1's interfaces do. */
+export const OWN_LINK = document("LinkConfig", { name: "eth9", up: true });
+
 /** Each patch as the translate command rewrites it, after those before it. */
 export function rewritten(patches, target) {
   const { kubernetesVersion, installImage } = options;

@@ -1,6 +1,6 @@
 import { fromBase64, toBase64 } from "../../base64";
 import type { Mapping } from "../../../core/value";
-import { dotted, first, type Section } from "../section";
+import { type ConfigLookup, dotted, first, type Section } from "../section";
 import { compact, isSet, listOf, mapOf, mapsOf, type Maybe, textOf } from "../values";
 
 /** v1alpha1 holds PEM in base64, and documents hold it plain. */
@@ -74,6 +74,11 @@ export const serviceAccount: Section = {
 /** Each value in etcd starts with the provider and key name that encrypted it, so these may never change. */
 const ENCRYPTION_KEYS = { secretbox: "key2", aescbc: "key1" };
 
+const providersOf = (machine: ConfigLookup) =>
+  mapsOf(mapsOf(mapOf(first(machine, "KubeEtcdEncryptionConfig")?.config).resources)[0]?.providers);
+
+const hasIdentity = (machine: ConfigLookup) => providersOf(machine).some((provider) => "identity" in provider);
+
 export const etcdEncryption: Section = {
   name: "the encryption secrets",
   since: 14,
@@ -82,21 +87,22 @@ export const etcdEncryption: Section = {
   clashes: ["KubeEtcdEncryptionConfig"],
   controlPlaneOnly: true,
   lift(machine) {
-    const document = first(machine, "KubeEtcdEncryptionConfig");
-    if (!document) return undefined;
-    const providers = mapsOf(mapsOf(mapOf(document.config).resources)[0]?.providers);
+    if (!first(machine, "KubeEtcdEncryptionConfig")) return undefined;
+    const providers = providersOf(machine);
     const secret = (provider: string, name: string) =>
       providers.flatMap((entry) => mapsOf(mapOf(entry[provider]).keys)).find((key) => key.name === name)?.secret;
     return Object.fromEntries(
       Object.entries(ENCRYPTION_KEYS).map(([provider, name]) => [provider, secret(provider, name)]),
     );
   },
-  lower(secrets, out) {
-    const providers = Object.entries(ENCRYPTION_KEYS).flatMap(([provider, name]) => {
+  lower(secrets, out, machine) {
+    const providers: Mapping[] = Object.entries(ENCRYPTION_KEYS).flatMap(([provider, name]) => {
       const secret = secrets[provider];
       return isSet(secret) ? [{ [provider]: { keys: [{ name, secret }] } }] : [];
     });
     if (providers.length === 0) return;
+    // Talos ends the providers of v1alpha1 with this one, which reads the Secrets that were never encrypted.
+    if (!machine.followsGenerator && (!machine.isLifted || hasIdentity(machine))) providers.push({ identity: {} });
     out.emit("KubeEtcdEncryptionConfig", { config: { resources: [{ providers, resources: ["secrets"] }] } });
   },
 };

@@ -105,6 +105,7 @@ function staticPod(component: "controllerManager" | "scheduler", kind: string, k
 export const controllerManager = staticPod("controllerManager", "KubeControllerManagerConfig", POD_KEYS);
 export const scheduler = staticPod("scheduler", "KubeSchedulerConfig", [...POD_KEYS, "config"]);
 
+/** A document's `extraArgs` are not lifted: they do not mean what those of v1alpha1 do. */
 export const proxy: Section = {
   name: "cluster.proxy",
   since: 14,
@@ -116,12 +117,18 @@ export const proxy: Section = {
     const document = first(machine, "KubeProxyConfig");
     if (!document) return undefined;
     return {
-      proxy: compact({ disabled: opposite(document.enabled), ...pick(document, ["image", "mode", "extraArgs"]) }),
+      proxy: compact({ disabled: opposite(document.enabled), ...pick(document, ["image", "mode"]) }),
     };
   },
   lower({ proxy }, out, machine) {
     if (!isSet(proxy) && !first(machine, "KubeProxyConfig")) return;
     const { disabled, ...fields } = mapOf(proxy);
+    if (isSet(fields.extraArgs) && !machine.followsGenerator && !(machine.isFinal && isTrue(disabled))) {
+      out.keep(
+        ["proxy", "extraArgs"],
+        "a KubeProxyConfig gives kube-proxy a config file, beside which it ignores flags",
+      );
+    }
     const image = fields.image ?? pinnedImage(machine, "KubeProxyConfig", "proxy");
     out.emit("KubeProxyConfig", { enabled: opposite(disabled), ...fields, image });
   },

@@ -3,28 +3,28 @@ import type { Mapping, Value } from "../../../core/value";
 import type { Path } from "../../../core/problem";
 import { isUnknown } from "../../../core/unknown";
 import { dotted, first, type Lowering, type ConfigLookup, type Section } from "../section";
-import { linkMatch } from "../selectors";
+import { excludeEachOther, linkMatch } from "../selectors";
 import { compact, type Fields, isSet, isTrue, known, listOf, mapOf, mapsOf, type Maybe, textOf } from "../values";
 import { addressing, hasWayOut } from "./addressing";
+
+const ENDS_DEFAULT_DHCP = [
+  "LinkConfig",
+  "BondConfig",
+  "BridgeConfig",
+  "WireguardConfig",
+  "DummyLinkConfig",
+  "VLANConfig",
+  "DHCPv4Config",
+  "DHCPv6Config",
+];
 
 /** No `lift`: a classic patch sees the interfaces of classic patches, and adds to links that documents describe. */
 export const links: Section = {
   name: "machine.network.interfaces",
   since: 12,
   fields: { interfaces: dotted("machine.network.interfaces") },
-  kinds: [
-    "LinkAliasConfig",
-    "LinkConfig",
-    "BondConfig",
-    "BridgeConfig",
-    "WireguardConfig",
-    "DummyLinkConfig",
-    "VLANConfig",
-    "DHCPv4Config",
-    "DHCPv6Config",
-    "Layer2VIPConfig",
-    "HCloudVIPConfig",
-  ],
+  kinds: ["LinkAliasConfig", ...ENDS_DEFAULT_DHCP, "Layer2VIPConfig", "HCloudVIPConfig"],
+  decisiveKinds: ENDS_DEFAULT_DHCP,
   lower({ interfaces }, out, machine) {
     const all = mapsOf(interfaces);
     const used = all.filter((device) => !isTrue(device.ignore));
@@ -33,6 +33,7 @@ export const links: Section = {
       return used.includes(device) ? [{ device, path, name: linkName(device, path, out, machine) }] : [];
     });
     for (const link of named) lowerLink(link, named, out, machine);
+    guardAliases(out, machine);
     if (!machine.listsEveryLink) out.rest = { interfaces: all.filter((device) => !used.includes(device)) };
     if (all.length > 0) guardDefaultDhcp(used, out, machine);
   },
@@ -54,8 +55,26 @@ function guardDefaultDhcp(devices: readonly Mapping[], out: Lowering, machine: C
   if (!wayOut && machine.isFinal && documentsGiveWayOut(machine)) return;
   if (hardware.length === 0 || (!wayOut && !machine.listsEveryLink)) {
     out.keep(path, `${ends}, and no link here has DHCP or a gateway`, fix);
-  } else if (!wayOut || !machine.listsEveryLink) {
-    out.warn(path, `${ends}, so links that are not listed here get no address`, fix);
+  } else if (machine.followsGenerator) {
+    if (!wayOut) out.warn(path, `${ends}, so links that are not listed here get no address`, fix);
+  } else if (!machine.hasOwnDocuments) {
+    out.kept ??= { path, message: `${ends}, also on those not listed here`, quiet: machine.listsEveryLink };
+  }
+}
+
+/** v1alpha1 applies every entry that selects a link. A link takes only one alias, and loses what the others have. */
+function guardAliases(out: Lowering, machine: ConfigLookup): void {
+  const ofKind = (kind: string) => out.documents.filter((document) => document.kind === kind);
+  const ours = ofKind("LinkAliasConfig");
+  const all = [...ours, ...machine.documents("LinkAliasConfig")];
+  const matchOf = ({ selector }: Mapping) => textOf(mapOf(selector).match);
+  // A bond needs each of its links only once.
+  const shareBond = (a: Mapping, b: Mapping) =>
+    ofKind("BondConfig").some(({ links }) => [a, b].every(({ name = "" }) => listOf(links).includes(name)));
+  const mayClash = (a: Mapping, b: Mapping) =>
+    matchOf(a) !== matchOf(b) && !shareBond(a, b) && !excludeEachOther(known(matchOf(a)), known(matchOf(b)));
+  if (ours.some((alias) => all.some((other) => mayClash(alias, other)))) {
+    out.keep(["interfaces"], "two selectors may match one link, and a link can have only one alias");
   }
 }
 
@@ -119,12 +138,8 @@ function linkName(device: Mapping, path: Path, out: Lowering, machine: ConfigLoo
   if (!device.deviceSelector) return textOf(device.interface);
   const [selector, at] = [mapOf(device.deviceSelector), [...path, "deviceSelector"]];
   if (isSet(device.interface)) out.keep(at, "a link has a name or a selector, not both");
-  // A static address belongs to one link, so whoever gives one knows that one link matches.
-  const addressed = [device, ...mapsOf(device.vlans)].some((link) => isSet(link.addresses) || isSet(link.cidr));
-  if (!addressed && !namesOneLink(selector)) {
-    if (machine.listsEveryLink && linkMatch(selector) !== "true") out.warn(at, SEVERAL, NARROW);
-    else out.keep(at, SEVERAL, NARROW);
-  }
+  if (!namesOneLink(selector)) out.keep(at, SEVERAL, NARROW);
+  if (isSet(device.vlans)) out.keep([...path, "vlans"], "a VLAN would be named after its link's alias, not the link");
   return alias(selector, at, out, machine);
 }
 

@@ -1,3 +1,4 @@
+import { parseUrl } from "../../model/formats";
 import type { Context } from "../context";
 import { type Field, forEachRepeat } from "../field";
 import { isSize } from "../syntax";
@@ -5,10 +6,12 @@ import { isSize } from "../syntax";
 const MOUNT_KINDS = ["userVolume", "tmpfs", "hostPath"];
 const MOUNT_OPTIONS = ["ro", "rw", "noexec", "nosuid", "nodev", "noatime", "rbind", "rshared"];
 
-const REGISTRY = String.raw`(?:[\w.-]+|\[[\da-fA-F:]+\])(?::\d+)?`;
-const IMAGE = new RegExp(
-  String.raw`^(?:(?=[^/]*[.:])${REGISTRY}/)?[a-z\d_./-]{2,255}(?::[\w.-]{1,128})?(?:@sha256:[\da-f]{64})?$`,
-);
+/** As go-containerregistry reads it: a first part that looks like a host is the registry, whatever follows. */
+function isImage(text: string): boolean {
+  const [, registry = "", rest = ""] = /^(?:(localhost|[^/]*[.:][^/]*)\/)?([^]*)$/.exec(text)!;
+  const isAuthority = registry === "" || (!registry.includes("%") && parseUrl(`//${registry}`)?.host === registry);
+  return isAuthority && /^[a-z\d_./-]{2,255}(:[\w.-]{1,128})?(@sha256:[\da-f]{64})?$/.test(rest);
+}
 
 export function checkContainer(container: Field): void {
   const isName = (text: string) => /^[a-z\d-]{1,63}$/.test(text);
@@ -32,8 +35,11 @@ export function checkContainer(container: Field): void {
 
 function checkImage(image: Field): void {
   if (image.text === undefined) return;
-  if (!IMAGE.test(image.text)) {
-    image.error(`${image.quoted} is not an image reference`, "write it as REGISTRY/name:tag, the name in lower case");
+  if (!isImage(image.text)) {
+    image.error(
+      `${image.quoted} is not an image reference`,
+      "write it as REGISTRY/name:tag, with two or more characters of name, in lower case",
+    );
   } else if (!image.text.includes("@")) {
     image.warn("the image has no digest, so it may change when the container restarts", "add @sha256:DIGEST");
   }

@@ -46,6 +46,11 @@ export const RUNTIME_RULES: DocumentRules = {
       variable.error(`"${variable.key}" is not a valid variable name`, fix);
     }
   },
+  SysctlConfig(sysctl) {
+    for (const parameter of sysctl.get("params").entries) {
+      if (parameter.key === "") parameter.error("a sysctl key is empty", "give its name, such as vm.swappiness");
+    }
+  },
   SysfsConfig(sysfs) {
     for (const parameter of sysfs.get("params").entries) {
       if (parameter.key === "") parameter.error("a sysfs key is empty", "give the path below /sys, with dots");

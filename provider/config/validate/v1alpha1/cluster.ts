@@ -1,3 +1,4 @@
+import { decoderOf, hasStrayColons, STRAY_COLONS } from "../../yaml/decoder";
 import type { Context } from "../context";
 import { excludeEachOther, type Field, forEachRepeat } from "../field";
 import { AUTHORIZER_TYPES, checkResources, CONTROL_PLANES_ONLY, requireIdentity } from "../components";
@@ -23,8 +24,19 @@ export function checkCluster(cluster: Field, context: Context): void {
   checkCloudProvider(cluster.get("externalCloudProvider"));
   checkInlineManifests(cluster.get("inlineManifests"));
   checkDiscoveryService(cluster, context);
+  if (!decoderOf(context.os).allowsStrayColons) checkColons(cluster);
   checkAuthorization(cluster.get("apiServer"));
   for (const name of ["apiServer", "controllerManager", "scheduler"]) checkResources(cluster.get(name, "resources"));
+}
+
+/** These URLs are strings to the decoder, and Talos parses them as it validates. */
+function checkColons(cluster: Field): void {
+  const lists = [cluster.get("network", "cni", "urls"), cluster.get("externalCloudProvider", "manifests")];
+  const service = cluster.get("discovery", "enabled").filled ? [cluster.get("discovery", "registries", "service")] : [];
+  const endpoints = service.filter((each) => each.get("disabled").empty).map((each) => each.get("endpoint"));
+  for (const url of [...lists.flatMap(({ items }) => items), ...endpoints]) {
+    if (url.text && hasStrayColons(url.text)) url.error(STRAY_COLONS.message, STRAY_COLONS.fix);
+  }
 }
 
 function isDnsDomain(name: string): boolean {
