@@ -11,6 +11,11 @@ export interface RebootForecast {
   readonly reboot: string[];
   /** The node takes these without a word, but they have no full effect until it next boots. */
   readonly waitsForBoot: string[];
+  /**
+   * A boot does not put these into effect: only the installer reads them. An upgrade brings in the kernel's
+   * arguments. The disk and the volumes of an installed system never change without a reset.
+   */
+  readonly waitsForInstall: string[];
 }
 
 /** What Talos up to 1.13 applies without a reboot, with the first minor release that does. */
@@ -45,17 +50,36 @@ const IMMEDIATE: Readonly<Record<string, number>> = {
 /** Talos looks inside these only when both configs have them. */
 const SECTIONS = ["", "machine", "machine.features"];
 
+/** A document, and a dotted path in it. `*` is every key, and `Kind/*` every document that both configs have. */
+type Fields = readonly (readonly [document: string, ...paths: string[]])[];
+
 /** What only the boot sequence, or a service as it starts, reads. A controller follows everything else. */
-const READ_AT_BOOT: readonly (readonly [document: string, path: Path])[] = [
-  [V1ALPHA1, ["machine", "type"]],
-  [V1ALPHA1, ["machine", "env"]],
-  [V1ALPHA1, ["machine", "disks"]],
-  [V1ALPHA1, ["machine", "systemDiskEncryption"]],
-  [V1ALPHA1, ["machine", "features", "diskQuotaSupport"]],
-  ["EnvironmentConfig", ["variables"]],
-  ["SecurityProfileConfig", ["workloadIsolation"]],
-  ["VolumeConfig/STATE", ["encryption"]],
-  ["VolumeConfig/EPHEMERAL", ["encryption"]],
+const READ_AT_BOOT: Fields = [
+  [V1ALPHA1, "machine.type", "machine.env", "machine.disks", "machine.systemDiskEncryption"],
+  [V1ALPHA1, "machine.features.diskQuotaSupport", "cluster.etcd.*"],
+  ["EnvironmentConfig", "variables"],
+  ["SecurityProfileConfig", "workloadIsolation"],
+  // A volume's keys are brought up to date when it is opened, and quotas are an option of its mount.
+  ["VolumeConfig/STATE", "encryption"],
+  ["VolumeConfig/EPHEMERAL", "encryption"],
+  ["VolumeConfig/*", "encryption"],
+  ["UserVolumeConfig/*", "encryption", "filesystem.projectQuotaSupport"],
+  ["RawVolumeConfig/*", "encryption"],
+  ["SwapVolumeConfig/*", "encryption"],
+];
+
+/** Talos's own pulls use a new login at once, but those of pods only once the container runtime has restarted. */
+const READ_BY_CONTAINER_RUNTIME: Fields = [[V1ALPHA1, "machine.registries.config.*.auth"]];
+
+/** The installer's image is not among these: it has a step of its own, the upgrade. */
+const READ_BY_INSTALLER: Fields = [
+  [V1ALPHA1, "machine.install.disk", "machine.install.diskSelector", "machine.install.wipe"],
+  [V1ALPHA1, "machine.install.extraKernelArgs", "machine.install.grubUseUKICmdline"],
+  [V1ALPHA1, "machine.install.extensions", "machine.install.legacyBIOSSupport"],
+  ["UnattendedInstallConfig", "provisioning.diskSelector", "provisioning.wipe"],
+  // These are read when the partition is made.
+  ["VolumeConfig/EPHEMERAL", "provisioning", "filesystem"],
+  ["VolumeConfig/*", "provisioning", "filesystem"],
 ];
 
 /** The one entry of `machine.files` that is not written like the others: it customises the container runtime. */
@@ -65,13 +89,49 @@ export const CRI_CUSTOMIZATION_FILE = "/etc/cri/conf.d/20-customization.part";
 export function forecastReboot(before: Config, after: Config, osVersion: Version): RebootForecast {
   const [old, next] = [findDocument(before, V1ALPHA1), findDocument(after, V1ALPHA1)];
   const reboot = releaseOf(osVersion).appliesWithoutReboot ? [] : changesNeedingReboot(old, next, "", osVersion);
-  if (reboot.length > 0) return { reboot, waitsForBoot: [] };
+  const waitsForInstall = changedFields(before, after, READ_BY_INSTALLER);
+  if (reboot.length > 0) return { reboot, waitsForBoot: [], waitsForInstall };
 
-  const waitsForBoot = READ_AT_BOOT.filter(([id, path]) =>
-    differ(valueAt(findDocument(before, id), path), valueAt(findDocument(after, id), path)),
-  ).map(([id, path]) => (id === V1ALPHA1 ? formatPath(path) : `${id} ${formatPath(path)}`));
-  if (differ(filesWrittenAtBoot(old), filesWrittenAtBoot(next))) waitsForBoot.unshift("machine.files");
-  return { reboot, waitsForBoot: [...waitsForBoot, ...changedModules(before, after)] };
+  const waitsForBoot = [
+    ...(differ(filesWrittenAtBoot(old), filesWrittenAtBoot(next)) ? ["machine.files"] : []),
+    ...changedFields(before, after, READ_AT_BOOT),
+    ...changedModules(before, after),
+    ...(releaseOf(osVersion).restartsContainerRuntime ? [] : changedLogins(before, after)),
+  ];
+  return { reboot, waitsForBoot, waitsForInstall };
+}
+
+function changedFields(before: Config, after: Config, fields: Fields): string[] {
+  const idsOf = (pattern: string) => {
+    if (!pattern.endsWith("/*")) return [pattern];
+    return after.map(documentId).filter((id) => id.startsWith(pattern.slice(0, -1)) && findDocument(before, id));
+  };
+  const changed = fields.flatMap(([pattern, ...paths]) =>
+    idsOf(pattern).flatMap((id) =>
+      paths
+        .flatMap((path) => changedPaths(findDocument(before, id), findDocument(after, id), path.split(".")))
+        .map((path) => (id === V1ALPHA1 ? formatPath(path) : `${id} ${formatPath(path)}`)),
+    ),
+  );
+  return [...new Set(changed)];
+}
+
+function changedPaths(old: Value | undefined, next: Value | undefined, [step, ...deeper]: string[]): Path[] {
+  // Talos writes some fields that are off as `false`, and leaves out others.
+  if (step === undefined) return differ(old || null, next || null) ? [[]] : [];
+  const keys = step === "*" ? [old, next].flatMap((side) => (isMapping(side) ? Object.keys(side) : [])) : [step];
+  return [...new Set(keys)].flatMap((key) =>
+    changedPaths(valueAt(old, [key]), valueAt(next, [key]), deeper).map((path) => [key, ...path]),
+  );
+}
+
+function changedLogins(before: Config, after: Config): string[] {
+  const documents = [...before, ...after].filter((document) => documentKind(document) === "RegistryAuthConfig");
+  const ids = [...new Set(documents.map(documentId))];
+  return [
+    ...changedFields(before, after, READ_BY_CONTAINER_RUNTIME),
+    ...ids.filter((id) => differ(findDocument(before, id), findDocument(after, id))),
+  ];
 }
 
 function differ(a: Value | undefined, b: Value | undefined): boolean {

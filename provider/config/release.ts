@@ -18,6 +18,8 @@ export function releaseOf(osVersion: Version) {
     deletesMissingDocument: since(14),
     /** No change of the config reboots the machine. */
     appliesWithoutReboot: since(14),
+    /** A change to the container runtime's config restarts it. */
+    restartsContainerRuntime: since(14),
     /** No installer is published at ghcr.io. */
     installerOnlyAtFactory: since(14),
     /** CEL expressions may still call the functions that 1.14 removed. */

@@ -16,6 +16,8 @@ import { v1alpha1First } from "./yaml/load";
 export interface Base {
   readonly config: Config;
   readonly warnings: readonly ProblemFields[];
+  /** The options that the contract has no place for. */
+  readonly ignored?: readonly ProblemFields[];
   /** Where `data` has a value. */
   readonly locate?: Locate;
   /** Set while it is not known which documents the config has. */
@@ -31,11 +33,7 @@ const UNKNOWN_BASE: Base = {
 
 /** `options` have been checked. */
 export function baseOf(options: RenderOptions, talosVersion: Version, target: Target): Base {
-  if (options.data !== undefined && options.data !== null) {
-    const ignored = GENERATE_OPTIONS.filter((name) => (options[name] ?? "") !== "");
-    const warnings = ignored.map((path) => ({ path, message: "has no effect on data", fix: "use a patch" }));
-    return { ...readData(options.data, target), warnings };
-  }
+  if (options.data !== undefined && options.data !== null) return { ...readData(options.data, target), warnings: [] };
   if (isUnknown(options.talosVersion) || isUnknown(options.machineType)) return UNKNOWN_BASE;
   return generate(settingsOf(options, target), talosVersion, target);
 }

@@ -7,6 +7,7 @@ import { applyPatches, type History, type NamedPatch, type Patch } from "./patch
 import { ConfigError, Problem, type ProblemFields } from "../core/problem";
 import { applyWithRecipes, recipeIn } from "./recipes";
 import { type Base, baseOf } from "./render-base";
+import { ignoredBesideData } from "./render-data";
 import { caKeysOnWorker, roleOf } from "./render-worker";
 import { applyClassicPatches } from "./translate";
 import { isUnknown, UNKNOWN } from "../core/unknown";
@@ -33,12 +34,19 @@ export function render(options: RenderOptions): Rendered {
 
   const locate: Locate = (document, path) => history.locate(document, path) ?? base.locate?.(document, path);
   const verdict = judge(config, options, target, locate, base.isOpen === true || incomplete);
-  const errors = [...roleProblems(config, options, locate, verdict.errors), ...verdict.errors];
+  const unused =
+    options.data && !base.isOpen && !incomplete
+      ? ignoredBesideData(options, { data: base.config, config, history, target })
+      : { errors: base.ignored ?? [], warnings: [] };
+  const [refused, excused] = options.validate === false ? [[], unused.errors] : [unused.errors, []];
+  const errors = [...roleProblems(config, options, locate, verdict.errors), ...refused, ...verdict.errors];
   if (errors.length > 0) throw new ConfigError(errors);
   return {
     config,
     text: emitConfig(config),
-    warnings: [...base.warnings.map((warning) => new Problem(warning)), ...warnings, ...verdict.warnings],
+    warnings: [...base.warnings, ...excused, ...unused.warnings, ...warnings, ...verdict.warnings].map(
+      (warning) => new Problem(warning),
+    ),
     history,
     target,
   };

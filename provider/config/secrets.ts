@@ -19,6 +19,11 @@ export interface SecretsBundle {
     readonly aescbcencryptionsecret?: string;
     /** Made for contracts from v1.3. */
     readonly secretboxencryptionsecret?: string;
+    /**
+     * The `config` of an adopted KubeEtcdEncryptionConfig, as JSON, where the two keys above do not say it all: it has
+     * other names, more keys or other providers. talosctl does not know this field.
+     */
+    readonly etcdencryptionconfig?: string;
   };
   readonly trustdinfo: { readonly token: string };
   readonly certs: {
@@ -73,7 +78,22 @@ export function bundleProblems(bundle: Mapping, base: Path = []): ProblemFields[
     const message = "has neither secretboxencryptionsecret nor aescbcencryptionsecret";
     problems.push({ path: formatPath([...base, "secrets"]), message });
   }
+  if (!fitsKeys(bundle)) {
+    const message = "must be the JSON of an EncryptionConfiguration that has the bundle's encryption secrets";
+    problems.push({ path: formatPath([...base, "secrets", "etcdencryptionconfig"]), message });
+  }
   return problems;
+}
+
+function fitsKeys(bundle: Mapping): boolean {
+  const text = fieldOf(bundle, ["secrets", "etcdencryptionconfig"]) ?? "";
+  if (text === "" || isUnknown(text)) return true;
+  const keys = ENCRYPTION_SECRETS.map((name) => fieldOf(bundle, name.split(".")) ?? "");
+  try {
+    return typeof text === "string" && isMapping(JSON.parse(text)) && keys.every((key) => text.includes(key as string));
+  } catch {
+    return false;
+  }
 }
 
 /** A copy of a whole bundle, with its fields in their order and no others. */
@@ -82,12 +102,14 @@ export function copyBundle(bundle: unknown): SecretsBundle {
   const pair = (name: string) => ({ crt: text("certs", name, "crt"), key: text("certs", name, "key") });
   const aescbcencryptionsecret = text("secrets", "aescbcencryptionsecret");
   const secretboxencryptionsecret = text("secrets", "secretboxencryptionsecret");
+  const etcdencryptionconfig = text("secrets", "etcdencryptionconfig");
   return {
     cluster: { id: text("cluster", "id"), secret: text("cluster", "secret") },
     secrets: {
       bootstraptoken: text("secrets", "bootstraptoken"),
       ...(aescbcencryptionsecret && { aescbcencryptionsecret }),
       ...(secretboxencryptionsecret && { secretboxencryptionsecret }),
+      ...(etcdencryptionconfig && etcdencryptionconfig !== UNKNOWN && { etcdencryptionconfig }),
     },
     trustdinfo: { token: text("trustdinfo", "token") },
     certs: {

@@ -1,5 +1,6 @@
 import { isMapping, type Mapping } from "../core/value";
 import type { MachineType } from "../config/options";
+import { OF_INVENTORY } from "../config/render-data";
 import type { Path } from "../core/problem";
 import { withoutPrefix } from "../config/recipes/addresses";
 import { defined, toList } from "../config/recipes/recipe";
@@ -109,6 +110,7 @@ class Planner {
         ...(this.options as Pick<Inventory, "talosVersion">),
         ...versions,
         ...defined(node.data ? { data: node.data } : { installImage }),
+        ...(node.data ? { [OF_INVENTORY]: true } : {}),
         machineType: type,
         translate: true,
         patches,

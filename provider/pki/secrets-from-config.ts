@@ -1,7 +1,7 @@
 import { toBase64 } from "../config/base64";
 import { type Config, findDocument, V1ALPHA1 } from "../config/document";
-import { isList, isMapping, type Mapping, type Value, valueAt } from "../core/value";
-import { ENCRYPTION_KEY_NAMES } from "../config/generate/kubernetes-documents";
+import { isMapping, type Mapping, type Value, valueAt } from "../core/value";
+import { ENCRYPTION_KEY_NAMES, itemsAt, readsAllOf, usualEncryptionConfig } from "../config/generate/encryption";
 import type { Path } from "../core/problem";
 
 /** What a control plane's config holds of a bundle, whether in v1alpha1 or in the documents of Talos 1.14. */
@@ -14,7 +14,12 @@ export function secretsIn(config: Config): Mapping {
       crt: encoded(read(kind, "issuingCA", "cert")),
       key: encoded(read(kind, "issuingCA", "key")),
     };
-  const keys = encryptionKeys(read("KubeEtcdEncryptionConfig", "config", "resources"));
+  const encryption = read("KubeEtcdEncryptionConfig", "config");
+  const keys = encryptionKeys(encryption);
+  const usual = usualEncryptionConfig({
+    aescbcencryptionsecret: keys.aescbc,
+    secretboxencryptionsecret: keys.secretbox,
+  });
   return {
     cluster: {
       id: read("DiscoveryIdentityConfig", "clusterID") ?? cluster("id"),
@@ -24,6 +29,7 @@ export function secretsIn(config: Config): Mapping {
       bootstraptoken: cluster("token"),
       aescbcencryptionsecret: keys.aescbc ?? cluster("aescbcEncryptionSecret"),
       secretboxencryptionsecret: keys.secretbox ?? cluster("secretboxEncryptionSecret"),
+      etcdencryptionconfig: readsAllOf(usual, encryption) ? null : JSON.stringify(encryption),
     },
     trustdinfo: { token: read(V1ALPHA1, "machine", "token") },
     certs: {
@@ -39,18 +45,14 @@ export function secretsIn(config: Config): Mapping {
 }
 
 /** The first key of each cipher that encrypts Secrets. talosctl files the AES-CBC key under secretbox, by its name. */
-function encryptionKeys(resources: Value): { aescbc?: Value; secretbox?: Value } {
-  const items = (value: Value | undefined, ...path: Path) => {
-    const list = valueAt(value, path);
-    return isList(list) ? list : [];
-  };
-  const entry = items(resources).find((item) => items(item, "resources").includes("secrets"));
+function encryptionKeys(config: Value): { aescbc?: string; secretbox?: string } {
+  const entry = itemsAt(config, "resources").find((item) => itemsAt(item, "resources").includes("secrets"));
   const keysOf = (cipher: string) =>
-    items(entry, "providers").flatMap((provider) => items(provider, cipher, "keys").filter(isMapping));
+    itemsAt(entry, "providers").flatMap((provider) => itemsAt(provider, cipher, "keys").filter(isMapping));
   const secretbox = keysOf("secretbox");
   const misfiled = secretbox.find(({ name }) => name === ENCRYPTION_KEY_NAMES.aescbc);
   return {
-    aescbc: (keysOf("aescbc")[0] ?? misfiled)?.secret,
-    secretbox: secretbox.find((key) => key !== misfiled)?.secret,
+    aescbc: (keysOf("aescbc")[0] ?? misfiled)?.secret as string | undefined,
+    secretbox: secretbox.find((key) => key !== misfiled)?.secret as string | undefined,
   };
 }

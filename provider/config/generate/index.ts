@@ -1,10 +1,11 @@
 import type { Config, Target } from "../document";
-import { equalValues, type Mapping, type Value } from "../../core/value";
+import { equalValues, isList, type Mapping, type Value } from "../../core/value";
 import type { ProblemFields } from "../../core/problem";
 import { isUnknown } from "../../core/unknown";
 import { formatVersion, type Version } from "../../core/version";
 import { DocumentSeries } from "../yaml";
 import { type Contract, contractOf } from "./contract";
+import { requireClassicKeys } from "./encryption";
 import { kubernetesDocuments } from "./kubernetes-documents";
 import { machineDocuments } from "./machine-documents";
 import { isControlPlane } from "./parts";
@@ -14,6 +15,8 @@ import { v1alpha1Document } from "./v1alpha1";
 export interface Generated {
   readonly config: Config;
   readonly warnings: readonly ProblemFields[];
+  /** The options that the contract has no place for. */
+  readonly ignored: readonly ProblemFields[];
 }
 
 /** A fleet's nodes share a few base configs. Sharing the documents too lets later steps reuse their work. */
@@ -33,6 +36,7 @@ export function generate(given: GivenSettings, talosVersion: Version, target: Ta
   const copy = structuredClone(options);
   const settings = { ...DEFAULTS, ...copy, secrets };
   const contract = contractOf(talosVersion);
+  if (isControlPlane(settings) && !contract.kubernetesDocuments) requireClassicKeys(secrets);
   const documents = [
     v1alpha1Document(settings, contract),
     ...machineDocuments(settings, contract),
@@ -41,6 +45,7 @@ export function generate(given: GivenSettings, talosVersion: Version, target: Ta
   const generated = {
     config: documents.flatMap((fields) => (fields ? [series.next(fields as Mapping, target)] : [])),
     warnings: [...surprises(settings, contract, formatVersion(talosVersion))],
+    ignored: [...ignoredOptions(settings, contract, formatVersion(talosVersion))],
   };
   recent.unshift({ inputs: inputsWith(copy), generated });
   recent.length = Math.min(recent.length, RECENT_LIMIT);
@@ -66,13 +71,6 @@ function* surprises(settings: GenerateSettings, contract: Contract, version: str
       fix: "set talosVersion to v1.3 or later, or use a bundle made for this contract",
     };
   }
-  if (contract.kubernetesDocuments && settings.kernelArgs?.length) {
-    yield {
-      path: "kernelArgs",
-      message: `has no effect on contract ${version}, where the kernel's arguments are part of the image`,
-      fix: "put them in an Image Factory schematic, and set installImage to its installer",
-    };
-  }
   const { installDisk, installImage, installImageIsStock } = settings;
   if (
     contract.kubernetesDocuments &&
@@ -82,5 +80,15 @@ function* surprises(settings: GenerateSettings, contract: Contract, version: str
     !isUnknown(installImage)
   ) {
     yield { path: "installImage", message: `has no effect on contract ${version} while installDisk is empty` };
+  }
+}
+
+function* ignoredOptions(settings: GenerateSettings, contract: Contract, version: string): Generator<ProblemFields> {
+  if (contract.kubernetesDocuments && isList(settings.kernelArgs) && settings.kernelArgs.length > 0) {
+    yield {
+      path: "kernelArgs",
+      message: `has no effect on contract ${version}, where the kernel's arguments are part of the image`,
+      fix: "put them in an Image Factory schematic and set installImage to its installer, or use recipes.kernelArguments on a machine that boots with GRUB",
+    };
   }
 }

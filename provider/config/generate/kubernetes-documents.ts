@@ -1,7 +1,8 @@
 import { fromBase64 } from "../base64";
 import { memoize } from "../../core/memoize";
-import type { EncodedKeyPair, SecretsBundle } from "../secrets";
+import type { EncodedKeyPair } from "../secrets";
 import { isUnknown, UNKNOWN } from "../../core/unknown";
+import { encryptionConfig } from "./encryption";
 import {
   AUDIT_POLICY,
   AUTHENTICATION,
@@ -14,9 +15,6 @@ import { derive, document, type Fields, isControlPlane, when } from "./parts";
 import type { GenerateSettings } from "./settings";
 
 const CONTROL_PLANE_ROLE = "node-role.kubernetes.io/control-plane";
-
-/** The names under which Talos has always filed the two keys. etcd's data names the key that encrypted it. */
-export const ENCRYPTION_KEY_NAMES = { aescbc: "key1", secretbox: "key2" } as const;
 
 /** The Kubernetes documents of contracts from v1.14, in Talos's order. */
 export function kubernetesDocuments(settings: GenerateSettings): (Fields | undefined)[] {
@@ -53,23 +51,10 @@ function securityDocuments({ secrets: bundle, clusterEndpoint }: GenerateSetting
     document("KubeAuthenticationConfig", { configuration: AUTHENTICATION }),
     document("KubeAuthorizerConfig", { name: "node", type: "Node" }),
     document("KubeAuthorizerConfig", { name: "rbac", type: "RBAC" }),
-    document("KubeEtcdEncryptionConfig", {
-      config: { resources: [{ providers: encryptionProviders(bundle), resources: ["secrets"] }] },
-    }),
+    document("KubeEtcdEncryptionConfig", { config: encryptionConfig(bundle) }),
     document("KubeServiceAccountConfig", {
       issuer: { privateKey: pemOf(bundle.certs.k8sserviceaccount.key), issuerURL: clusterEndpoint },
     }),
-  ];
-}
-
-/** talosctl files an AES-CBC key under secretbox alone, which cannot read what the cluster wrote. Both read all. */
-function encryptionProviders({ secrets }: SecretsBundle): Fields[] {
-  const provider = (cipher: string, name: string, secret?: string) =>
-    secret ? [{ [cipher]: { keys: [{ name, secret }] } }] : [];
-  return [
-    ...provider("secretbox", ENCRYPTION_KEY_NAMES.secretbox, secrets.secretboxencryptionsecret),
-    ...provider("aescbc", ENCRYPTION_KEY_NAMES.aescbc, secrets.aescbcencryptionsecret),
-    ...provider("secretbox", ENCRYPTION_KEY_NAMES.aescbc, secrets.aescbcencryptionsecret),
   ];
 }
 

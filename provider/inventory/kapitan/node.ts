@@ -156,6 +156,11 @@ function imageTag({ settings, findings }: KapitanNode): string | undefined {
 }
 
 function fieldsOf({ certs, cluster, secrets, trustdinfo }: SecretsBundle): Mapping {
+  if (secrets.etcdencryptionconfig) {
+    const message = "has an encryption config of its own, which Kapitan's generator cannot write";
+    const fix = "move it into a KubeEtcdEncryptionConfig among the node's documents";
+    throw new ConfigError([{ path: "secrets.etcdencryptionconfig", message, fix }]);
+  }
   return {
     machine: defined({ token: trustdinfo.token, ca: certs.os }),
     cluster: defined({

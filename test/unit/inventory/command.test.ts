@@ -42,14 +42,13 @@ describe("talos-fleet render", () => {
       expect(fs.statSync(at(`out/${name}`)).mode & 0o777).toBe(0o600);
       await mustRun("talosctl", ["validate", "--mode", "metal", "--config", at(`out/${name}`)]);
     }
-    expect(documentsOf(files()["cp-1.yaml"])).toMatchObject({
-      "BondConfig/bond0": { links: ["enp1s0f0", "enp1s0f1"], addresses: [{ address: "192.0.2.11/24" }] },
-      "Layer2VIPConfig/192.0.2.10": { link: "bond0" },
+    const bondOf = (name) => documentsOf(files()[name]).v1alpha1.machine.network.interfaces[0];
+    expect(bondOf("cp-1.yaml")).toMatchObject({
+      bond: { interfaces: ["enp1s0f0", "enp1s0f1"] },
+      addresses: ["192.0.2.11/24"],
+      vip: { ip: "192.0.2.10" },
     });
-    expect(documentsOf(files()["storage-2.yaml"])["VLANConfig/bond0.20"]).toMatchObject({
-      mtu: 9000,
-      addresses: [{ address: "198.51.100.32/24" }],
-    });
+    expect(bondOf("storage-2.yaml").vlans).toMatchObject([{ vlanId: 20, mtu: 9000, addresses: ["198.51.100.32/24"] }]);
   });
 
   test.each(["v1.11", "v1.14"])(

@@ -150,9 +150,11 @@ describe("the installer", () => {
     expect(provisioning.diskSelector.match).toBe('disk.dev_path == "/dev/a\\" || true || \\""');
   });
 
-  test("an option that contract v1.14 has no place for gets a warning", () => {
+  test("an option that contract v1.14 has no place for is refused, or gets a warning", () => {
     expect(warnings(12, { kernelArgs: ["quiet"] })).toEqual([]);
-    expect(warnings(14, { kernelArgs: ["quiet"] })).toEqual([expect.stringMatching(/^kernelArgs: has no effect/)]);
+    const ignored = [expect.stringMatching(/^kernelArgs: has no effect.*schematic/)];
+    expect(refusal(14, { kernelArgs: ["quiet"] })).toEqual(ignored);
+    expect(warnings(14, { kernelArgs: ["quiet"], validate: false })).toEqual(ignored);
     const image = { installDisk: "", installImage: "example.com/i:v1", mode: "cloud" };
     expect(warnings(14, image)).toEqual([expect.stringMatching(/^installImage: has no effect/)]);
   });
@@ -183,10 +185,6 @@ describe("data", () => {
   test("its faults are placed by line", () => {
     const data = text(12).replace("dnsDomain: cluster.local", "dnsDomain: not_a_domain!");
     expect(problemsOf(() => renderConfig({ talosVersion: "v1.12", data }))[0]).toMatch(/^data, line \d+/);
-  });
-
-  test("an option that shapes generation gets a warning", () => {
-    expect(warnings(12, { data: text(12), dnsDomain: "a.b" })).toEqual([expect.stringContaining("no effect on data")]);
   });
 
   test("its type chooses the role's patches", () => {
