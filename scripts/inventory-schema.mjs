@@ -8,6 +8,7 @@ const { KINDS } = require("../dist/provider/config/model");
 const { RECIPES } = require("../dist/provider/config/recipes/catalogue");
 const { shapeOf } = require("../dist/provider/inventory/section-shape");
 const { schematicShape } = require("../dist/provider/inventory/schematic-shape");
+const { valuesShape } = require("../dist/provider/inventory/values");
 const shapes = require("../dist/provider/inventory/shapes");
 
 export const SCHEMA_FILE = fileURLToPath(new URL("../schemas/inventory.schema.json", import.meta.url));
@@ -93,13 +94,17 @@ export function inventorySchemaText() {
   const schema = {
     $schema: "http://json-schema.org/draft-07/schema#",
     title: "A pulumi-talos-fleet inventory",
-    ...closed({ $schema: { type: "string" }, ...mapValues(shapes.inventoryFields, schemaOf) }, ...shapes.REQUIRED_KEYS),
+    ...closed(
+      { $schema: { type: "string" }, values: expand(valuesShape), ...mapValues(shapes.inventoryFields, schemaOf) },
+      ...shapes.REQUIRED_KEYS,
+    ),
     definitions: {
       action: { enum: ["delete", "replace"] },
       directive: { ...closed({ $patch: ref("action") }, "$patch"), type: ["object", "null"] },
       text: orDirective({ type: ["string", "number", "boolean"] }),
-      flag: orDirective({ type: "boolean" }, { enum: ["yes", "no", "on", "off"] }),
-      integer: orDirective({ type: "integer" }),
+      flag: orDirective({ type: "boolean" }, { enum: ["yes", "no", "on", "off"] }, ref("reference")),
+      integer: orDirective({ type: "integer" }, ref("reference")),
+      reference: { type: "string", pattern: "^\\$\\{values\\.[^}]+\\}$" },
       ...Object.fromEntries([...NAMED].map(([shape, name]) => [name, expand(shape)])),
       ...patchSchemas(),
     },

@@ -17,8 +17,14 @@ export type { DeepInput, Duration, NodeAddress } from "./inputs/types";
 export { type PatchInput, recipes } from "./patches";
 
 export * from "./lookups";
-export { patchFile } from "../provider/clients/files/patch-file";
-export { readInventory } from "../provider/clients/files/inventory";
+export { patchFile, readInventory, type ReadInventoryOptions, secretFile } from "./files";
+export { clientConfigurationOf, kubernetesClientConfigurationOf, machineSecretsOf } from "./structured";
+export type {
+  ClientConfiguration,
+  KubernetesClientConfiguration,
+  MachineSecrets,
+  StructuredKeyPair,
+} from "../provider/pki/structured";
 export { ConfigError } from "../provider/core/problem";
 export type * from "../provider/config/model/documents";
 export type { Inventory, InventoryNode, Layer, SchematicOptions } from "../provider/inventory";

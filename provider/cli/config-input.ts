@@ -8,7 +8,8 @@ import type { Locate } from "../config/validate";
 import { NEWEST_TALOS } from "../core/version";
 import { decodeText, type LoadedConfig, readConfig } from "../config/yaml";
 import { hideReferences } from "../inventory/references";
-import { readBytes } from "../clients/files/read";
+import { InputFiles } from "../clients/files/content";
+import { UnreadableFileError } from "../clients/files/read";
 import type { ConfigFlags } from "./config-flags";
 import { UsageError } from "./exit";
 import { HEADER } from "./render-folder";
@@ -41,10 +42,22 @@ export class InventoryGivenError extends ConfigError {
 /** Reads the files that a command names. `-` is standard input, and `@` may stand in front as for talosctl. */
 export class Inputs {
   private hasReadStdin = false;
+  private readonly files = new InputFiles();
+
+  /** Knows what sops had encrypted in the files that have been read. */
+  get secrecy(): Secrecy {
+    return Secrecy.of(this.files.secrets);
+  }
+
+  /** The error without what sops had encrypted. */
+  scrubbed(error: unknown): unknown {
+    const mayQuote = error instanceof ConfigError && !(error instanceof UnreadableFileError);
+    return mayQuote && this.files.secrets.length > 0 ? this.secrecy.scrubError(error) : error;
+  }
 
   async file(argument: string): Promise<InputFile> {
     const path = argument.replace(/^@/, "");
-    if (path !== "-") return { name: path, bytes: readBytes(path) };
+    if (path !== "-") return { name: path, bytes: this.files.readDocuments(path).bytes };
     if (this.hasReadStdin) throw new UsageError("only one input can be - (standard input)");
     this.hasReadStdin = true;
     return { name: "stdin", bytes: await buffer(process.stdin) };
@@ -97,7 +110,7 @@ function readMachineConfig(text: string, target: Target, name: string): LoadedCo
   }
 }
 
-/** Masks what Talos redacts in any of these configs, wherever it is repeated. */
-export function secrecyOf(configs: readonly Config[]): Secrecy {
-  return configs.reduce((secrecy, config) => secrecy.including(config), Secrecy.of());
+/** Masks what Talos redacts in any of these configs, wherever it is repeated, beside what `known` masks. */
+export function secrecyOf(configs: readonly Config[], known = Secrecy.of()): Secrecy {
+  return configs.reduce((secrecy, config) => secrecy.including(config), known);
 }

@@ -6,17 +6,16 @@ import { readTalosconfig, TalosReader } from "../controllers/talos";
 import { runWatching } from "../controllers/watch";
 import { memoize } from "../core/memoize";
 import { ConfigError } from "../core/problem";
-import { decodeText } from "../config/yaml";
 import { connectKubernetes } from "../clients/kubernetes";
 import type { LeaseOptions } from "../clients/kubernetes/lease";
-import { readBytes } from "../clients/files/read";
+import { readContent, textOf } from "../clients/files/content";
 import type { ControllerFlags } from "./controller-flags";
 import { UsageError } from "./exit";
 
 /** Where Talos mounts the talosconfig of a pod's Talos service account. */
 const POD_TALOSCONFIG = "/var/run/secrets/talos.dev/config";
 
-const readText = (file: string) => decodeText(readBytes(file), file);
+const readText = (file: string) => textOf(readContent(file));
 
 const log: Context["log"] = (level, message) =>
   console.error(`${new Date().toISOString()} ${level === "info" ? "" : "warning: "}${message}`);

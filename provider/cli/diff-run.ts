@@ -14,11 +14,18 @@ export function runDiff(oldFile: string, newFile: string | undefined, flags: Con
     const [inputs, target] = [new Inputs(), targetOf(flags)];
     const first = await inputs.file(oldFile);
     const second = newFile === undefined ? first : await inputs.file(newFile);
-    const before = loadPatched(first, [], target);
-    const after = loadPatched(second, await inputs.patches(flags), target);
+    const load = (...args: Parameters<typeof loadPatched>) => {
+      try {
+        return loadPatched(...args);
+      } catch (error) {
+        throw inputs.scrubbed(error);
+      }
+    };
+    const before = load(first, [], target);
+    const after = load(second, await inputs.patches(flags), target);
 
     const [from, to] = [mapText(before.config, unhide), mapText(after.config, unhide)];
-    const options = { secrecy: secrecyOf([from, to]), hashKey: randomUUID() };
+    const options = { secrecy: secrecyOf([from, to], inputs.secrecy), hashKey: randomUUID() };
     const changes = flags.reveal ? diffRevealed(from, to) : diffViews(viewOf(from, options), viewOf(to, options));
     const warnings = after.warnings.map((warning) => (flags.reveal ? warning : options.secrecy.scrubProblem(warning)));
     if (flags.json) printJson({ changes, warnings });

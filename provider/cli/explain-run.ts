@@ -25,7 +25,7 @@ export function runExplain(file: string, path: string, flags: ExplainFlags): Pro
     const asked = parseField(path, configs);
     const landing = subject.landingOf?.(asked);
     const field = landing ? parseField(landing, configs) : asked;
-    const secrecy = flags.reveal ? undefined : secrecyOf(configs);
+    const secrecy = flags.reveal ? undefined : secrecyOf(configs, subject.secrecy);
     const show = (value: Value | undefined) =>
       value === undefined ? undefined : shownValue(mapText(value, unhide), field.kind, field.path, secrecy);
     const steps = stepsOf(subject, field).map((step) => ({

@@ -2,6 +2,7 @@ import { diffRevealed } from "../config/diff";
 import { type Config, documentId, documentKind, V1ALPHA1 } from "../config/document";
 import type { History, Write } from "../config/patch";
 import { ConfigError, formatSource, type Path, type Source } from "../core/problem";
+import type { Secrecy } from "../config/redact";
 import { render } from "../config/render";
 import { unknownSecrets } from "../config/secrets";
 import { nearest } from "../core/suggest";
@@ -12,11 +13,9 @@ import { parseVersion } from "../core/version";
 import { type Inventory, planNodes } from "../inventory";
 import type { RenderedNode } from "../inventory/fleet";
 import { TALOS as KAPITAN_TALOS } from "../inventory/kapitan/node";
-import { Origin } from "../inventory/origin";
 import { parseSecrets } from "../pki/secrets-file";
-import { readFleet, readInventory } from "../clients/files/inventory";
-import { readOneDocument } from "../clients/files/kapitan";
-import { readBytes } from "../clients/files/read";
+import { readContent } from "../clients/files/content";
+import { readInventoryFile, type InventoryFile } from "../clients/files/inventory";
 import type { ConfigFlags } from "./config-flags";
 import { Inputs, InventoryGivenError, loadPatched, targetOf } from "./config-input";
 import { UsageError } from "./exit";
@@ -31,6 +30,8 @@ export interface ExplainFlags extends ConfigFlags {
 export interface Subject {
   readonly config: Config;
   readonly history: History;
+  /** Knows what its files had encrypted. */
+  readonly secrecy?: Secrecy;
   /** Where the value that the patches started from was written. */
   origin(field: Field): Source;
   /** What layers did to the field before they were merged, which the history does not know. */
@@ -50,9 +51,14 @@ export async function loadSubject(file: string, flags: ExplainFlags): Promise<Su
   if (flags.secrets) throw needsNode;
   try {
     const { config, history, locateOriginal } = loadPatched(input, await inputs.patches(flags), targetOf(flags));
-    return { config, history, origin: ({ document, path }) => locateOriginal(document, path) ?? { name: input.name } };
+    return {
+      config,
+      history,
+      secrecy: inputs.secrecy,
+      origin: ({ document, path }) => locateOriginal(document, path) ?? { name: input.name },
+    };
   } catch (error) {
-    throw error instanceof InventoryGivenError ? needsNode : error;
+    throw error instanceof InventoryGivenError ? needsNode : inputs.scrubbed(error);
   }
 }
 
@@ -60,14 +66,24 @@ function nodeOf(file: string, name: string, flags: ExplainFlags): Subject {
   if (flags.patch || flags.osVersion || flags.allowUnknownVersion) {
     throw new UsageError("with --node, the patches and versions are the inventory's own");
   }
-  const { fleet, isKapitan } = readFleet(file);
+  const read = readInventoryFile(file);
+  try {
+    return { ...nodeIn(read, file, name, flags), secrecy: read.secrecy };
+  } catch (error) {
+    throw read.secrecy && error instanceof ConfigError ? read.secrecy.scrubError(error) : error;
+  }
+}
+
+function nodeIn(read: InventoryFile, file: string, name: string, flags: ExplainFlags): Subject {
+  const { fleet, isKapitan } = read;
   const names = fleet.nodes.map((node) => node.name);
   const node = fleet.nodes[names.indexOf(name)];
   if (!node) {
     const meant = nearest(name, names);
     throw new UsageError(`${file} has no node "${name}"${meant ? `. Did you mean "${meant}"?` : ""}`);
   }
-  const given = flags.secrets === undefined ? fleet.secrets : parseSecrets(readBytes(flags.secrets), flags.secrets);
+  const given =
+    flags.secrets === undefined ? fleet.secrets : parseSecrets(readContent(flags.secrets).bytes, flags.secrets);
   const origin = () => ({ name: "the base config" });
   if (isKapitan) {
     const rendered = node.render(given);
@@ -76,7 +92,7 @@ function nodeOf(file: string, name: string, flags: ExplainFlags): Subject {
     return { ...rendered, origin, earlierWrites, ...translationOf(rendered.config, target) };
   }
 
-  const [inventory, positions] = [readInventory(file), new Origin(readOneDocument(file))];
+  const [inventory, positions] = [read.inventory(), read.origin];
   const contract = parseVersion(inventory.talosVersion, "talosVersion");
   const secrets = given ?? unknownSecrets(contract);
   const renderIn = (layers: Inventory) => {
@@ -139,7 +155,7 @@ function layerWrites(partials: (() => RenderedNode | undefined)[], { document, p
 
 /** The node alone with its first layer, with its first two, and so on. Patches apply later, so they are left out. */
 function partialInventories(inventory: Inventory, name: string): Inventory[] {
-  const { base, controlplane, worker, classes = {}, nodes, ...settings } = inventory;
+  const { base, controlplane, worker, classes = {}, nodes, finalPatches, ...settings } = inventory;
   const { type, data, classes: listed = [] } = nodes[name] ?? {};
   const bare = <T extends object>(layer: T | undefined) => ({ ...layer, patches: undefined });
   const shared = {

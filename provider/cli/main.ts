@@ -8,6 +8,7 @@ import { registerDiff } from "./diff";
 import { EXIT, UsageError } from "./exit";
 import { registerExplain } from "./explain";
 import { registerHardware } from "./hardware";
+import { registerImport } from "./import";
 import { registerRender } from "./render";
 import { registerSimulate } from "./simulate";
 import { registerTranslate } from "./translate";
@@ -22,6 +23,7 @@ const commands: ((program: Command) => void)[] = [
   registerTranslate,
   registerRender,
   registerHardware,
+  registerImport,
   registerSimulate,
   registerController,
 ];

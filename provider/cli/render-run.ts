@@ -2,8 +2,8 @@ import { join } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { renderFleet } from "../inventory/fleet";
 import { parseSecrets } from "../pki/secrets-file";
-import { readFleet } from "../clients/files/inventory";
-import { readBytes } from "../clients/files/read";
+import { readContent } from "../clients/files/content";
+import { readInventoryFile } from "../clients/files/inventory";
 import { EXIT, UsageError } from "./exit";
 import { RenderFolder, type FolderChanges } from "./render-folder";
 
@@ -22,20 +22,27 @@ export function runRender(
   if (out === "") throw new UsageError("--out needs a folder");
   // Left alone, V8 lets the heap grow to four times what is in use, which is the plan of every node.
   setFlagsFromString("--heap-growing-percent=50");
-  const { fleet, inputs, isKapitan } = readFleet(inventory);
+  const { fleet, inputs: read, isKapitan, secrecy } = readInventoryFile(inventory);
   if (reveal && secretsFile === undefined && !isKapitan) {
     throw new UsageError("--reveal needs --secrets FILE: an inventory holds no cluster secrets, and none are made up");
   }
-  const secrets = secretsFile === undefined ? undefined : parseSecrets(readBytes(secretsFile), secretsFile);
-  if (secretsFile !== undefined) inputs.push(secretsFile);
+  const secrets = secretsFile === undefined ? undefined : parseSecrets(readContent(secretsFile).bytes, secretsFile);
+  const inputs = secretsFile === undefined ? read : [...read, secretsFile];
 
-  const folder = new RenderFolder(out, { cluster: fleet.clusterName, revealed: reveal, inputs });
+  const cluster = secrecy?.scrub(fleet.clusterName) ?? fleet.clusterName;
+  const folder = new RenderFolder(out, { cluster, revealed: reveal, inputs });
   let files = 0;
   const write = (path: string, text: string) => {
     files++;
     folder.add(path, text);
   };
-  for (const warning of renderFleet(fleet, { secrets, reveal, write })) console.error(`warning: ${String(warning)}`);
+  try {
+    for (const warning of renderFleet(fleet, { secrets, reveal, secrecy, write })) {
+      console.error(`warning: ${String(secrecy?.scrubProblem(warning) ?? warning)}`);
+    }
+  } catch (error) {
+    throw secrecy?.scrubError(error) ?? error;
+  }
 
   const changes = folder.changes();
   if (check) return reportStale(out, changes, files);

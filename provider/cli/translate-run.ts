@@ -1,9 +1,10 @@
 import { ConfigError } from "../core/problem";
 import { type RewriteOptions, rewritePatch } from "../config/translate/rewrite";
 import { NEWEST_TALOS, tryParseVersion } from "../core/version";
-import { decodeText } from "../config/yaml";
+import { readContent, textOf } from "../clients/files/content";
 import { readBytes } from "../clients/files/read";
 import { replaceFile } from "../clients/files/replace";
+import { sopsFormatOf } from "../clients/files/sops";
 import { UsageError } from "./exit";
 
 export interface TranslateFlags extends Omit<RewriteOptions, "after" | "talosVersion"> {
@@ -14,7 +15,7 @@ export interface TranslateFlags extends Omit<RewriteOptions, "after" | "talosVer
   readonly json?: boolean;
 }
 
-const readPatch = (name: string) => ({ name, patch: decodeText(readBytes(name), name) });
+const readPatch = (name: string) => ({ name, patch: textOf(readContent(name)) });
 
 export function translateFile(file: string, { after = [], out, inPlace, json, ...options }: TranslateFlags): void {
   for (const [flag, version] of [
@@ -29,6 +30,10 @@ export function translateFile(file: string, { after = [], out, inPlace, json, ..
   if (options.talosVersion === undefined) {
     if (inPlace) throw new UsageError("--in-place needs --talos-version, the contract of your config");
     console.error(`warning: translating for the contract ${talosVersion}. Give --talos-version for another.`);
+  }
+  if (sopsFormatOf(readBytes(file), file)) {
+    const message = "is encrypted with sops, and its translation would be written in clear";
+    throw new ConfigError([{ source: { name: file }, message, fix: "decrypt it, translate it, and encrypt it again" }]);
   }
   const input = readPatch(file);
   const { text, warnings, isGuess } = rewritePatch(input, { ...options, talosVersion, after: after.map(readPatch) });

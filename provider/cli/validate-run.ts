@@ -32,8 +32,9 @@ export function runValidate(files: readonly string[], flags: ValidateFlags): Pro
     const reports: Report[] = [];
     for (const file of files) {
       try {
-        reports.push(check(await inputs.file(file), patches, flags));
-      } catch (error) {
+        reports.push(check(await inputs.file(file), patches, flags, inputs));
+      } catch (cause) {
+        const error = inputs.scrubbed(cause);
         if (!(error instanceof ConfigError)) throw error;
         const exitCode = error instanceof UnreadableFileError ? EXIT.usage : EXIT.failed;
         reports.push({ file: file === "-" ? "stdin" : file, exitCode, errors: error.problems, warnings: [] });
@@ -45,7 +46,7 @@ export function runValidate(files: readonly string[], flags: ValidateFlags): Pro
   });
 }
 
-function check(file: InputFile, patches: readonly Patch[], flags: ValidateFlags): Report {
+function check(file: InputFile, patches: readonly Patch[], flags: ValidateFlags, inputs: Inputs): Report {
   let loaded = loadPatched(file, patches, targetOf(flags));
   if (loaded.hasReferences) {
     const message = "has references in place of its secrets, so no machine takes it";
@@ -57,7 +58,7 @@ function check(file: InputFile, patches: readonly Patch[], flags: ValidateFlags)
   const osVersion = flags.osVersion ?? installed ?? NEWEST_TALOS;
   const { locate, isWritten } = loaded;
   const { errors, warnings } = validate(loaded.config, { ...flags, osVersion, locate, isWritten });
-  const secrecy = flags.reveal ? undefined : secrecyOf([loaded.original, loaded.config]);
+  const secrecy = flags.reveal ? undefined : secrecyOf([loaded.original, loaded.config], inputs.secrecy);
   const shown = (problems: Problem[]) => problems.map((problem) => secrecy?.scrubProblem(problem) ?? problem);
   return {
     file: file.name,

@@ -45,7 +45,7 @@ export function optionProblems(options: unknown): ProblemFields[] {
   else if (given("secrets") && !isUnknown(secrets)) {
     report(["secrets"], "must be a secrets bundle", "pass the result of generateSecrets or parseSecrets");
   }
-  if (given("data") && typeof data !== "string" && typeof data !== "object") {
+  if (given("data") && !["string", "object", "function"].includes(typeof data)) {
     report(["data"], "must be YAML text or documents");
   }
   return problems;

@@ -33,7 +33,11 @@ const UNKNOWN_BASE: Base = {
 
 /** `options` have been checked. */
 export function baseOf(options: RenderOptions, talosVersion: Version, target: Target): Base {
-  if (options.data !== undefined && options.data !== null) return { ...readData(options.data, target), warnings: [] };
+  if (options.data !== undefined && options.data !== null) {
+    // A Kapitan target's configs are made only once the cluster's secrets are known.
+    const given = options.data as GivenData | ((secrets: RenderOptions["secrets"]) => GivenData);
+    return { ...readData(typeof given === "function" ? given(options.secrets) : given, target), warnings: [] };
+  }
   if (isUnknown(options.talosVersion) || isUnknown(options.machineType)) return UNKNOWN_BASE;
   return generate(settingsOf(options, target), talosVersion, target);
 }
@@ -54,7 +58,9 @@ function settingsOf(options: RenderOptions, { osVersion }: Target): GivenSetting
   return settings as unknown as GivenSettings;
 }
 
-function readData(data: NonNullable<RenderOptions["data"]>, target: Target): Omit<Base, "warnings"> {
+type GivenData = NonNullable<RenderOptions["data"]>;
+
+function readData(data: GivenData, target: Target): Omit<Base, "warnings"> {
   if (data === UNKNOWN || (isList(data) && data.includes(UNKNOWN))) return UNKNOWN_BASE;
   if (typeof data === "string") return readConfig(data, target, "data");
   if (data instanceof Uint8Array) return readConfig(decodeText(data, "data"), target, "data");

@@ -5,7 +5,7 @@ import type { RenderOptions } from "./options";
 import { optionProblems } from "./options-check";
 import { applyPatches, type History, type NamedPatch, type Patch } from "./patch";
 import { ConfigError, Problem, type ProblemFields } from "../core/problem";
-import { applyWithRecipes, recipeIn } from "./recipes";
+import { applyWithRecipes, isAlwaysTranslated, recipeIn } from "./recipes";
 import { type Base, baseOf } from "./render-base";
 import { ignoredBesideData } from "./render-data";
 import { caKeysOnWorker, roleOf } from "./render-worker";
@@ -53,7 +53,7 @@ export function render(options: RenderOptions): Rendered {
 }
 
 function patch(config: Config, patches: Patch[], { translate }: RenderOptions, contract: Version, target: Target) {
-  if (patches.some(recipeIn)) {
+  if (patches.some(recipeIn) || (!translate && patches.some(isAlwaysTranslated))) {
     const role = roleOf(config);
     const isControlPlane = role && role === "controlplane";
     return applyWithRecipes(config, patches, { ...target, contract, isControlPlane, translate: Boolean(translate) });

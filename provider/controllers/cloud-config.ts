@@ -6,7 +6,7 @@ import { UNINITIALIZED_TAINT } from "../clients/kubernetes/objects";
 import { METADATA_KEYS, metadataField, TEMPLATE_FIELDS } from "./decisions/machine";
 import { checkValues, OPERATORS, type SelectorExpression } from "./decisions/selector";
 import { checkValue, TEMPLATE_SECTIONS, type TemplateSection, type Transformation } from "./decisions/transform";
-import { compileTemplate, UnsupportedTemplateError } from "./template";
+import { compileTemplate, UnsupportedTemplateError } from "../core/template";
 
 /** The upstream controller manager's `ccm-config.yaml`. */
 export interface CloudConfig {

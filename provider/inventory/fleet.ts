@@ -2,13 +2,14 @@ import type { Config, Document } from "../config/document";
 import type { Value } from "../core/value";
 import type { History } from "../config/patch";
 import { ConfigError, Problem, type ProblemFields } from "../core/problem";
+import type { Secrecy } from "../config/redact";
 import { render } from "../config/render";
 import { unknownSecrets, type SecretsBundle } from "../config/secrets";
 import { isUnknown, UNKNOWN } from "../core/unknown";
 import { parseVersion } from "../core/version";
 import { emitConfig, emitYaml } from "../config/yaml";
 import { renderEach } from "./each-node";
-import { conceal, mapText, referencesTo, soughtIn, unhide, type Sought } from "./references";
+import { conceal, concealValues, mapText, referencesTo, soughtIn, unhide, type Sought } from "./references";
 import type { InventoryPlan } from "./types";
 
 export interface RenderedNode {
@@ -54,25 +55,31 @@ export function fleetOf({ nodes, warnings }: InventoryPlan): Fleet {
 export interface FleetOutput {
   readonly secrets?: SecretsBundle;
   readonly reveal: boolean;
+  /** Knows what the inventory's files had encrypted, and its secret values. */
+  readonly secrecy?: Secrecy;
   /** Gets each file as soon as it is rendered. If `renderFleet` then throws, none of them may be used. */
   readonly write: (path: string, text: string) => void;
 }
 
 /** Renders every file of a fleet. Throws the errors of all nodes together, and otherwise returns the warnings. */
-export function renderFleet(fleet: Fleet, { secrets = fleet.secrets, reveal, write }: FleetOutput): Problem[] {
+export function renderFleet(fleet: Fleet, { secrets = fleet.secrets, reveal, secrecy, write }: FleetOutput): Problem[] {
   const hidden: Sought = secrets ? soughtIn(secrets) : new Map();
   const bundle = secrets && !reveal ? referencesTo(secrets) : secrets;
   const writeNode = (node: FleetNode) => {
     const rendered = node.render(bundle);
     const config = rendered.config.map(restored);
-    const text = emitConfig(reveal ? config : conceal(config, hidden));
+    const concealed = reveal ? config : conceal(config, hidden);
+    const text = emitConfig(secrecy && !reveal ? concealValues(concealed, secrecy) : concealed);
     if (!fleet.otherFiles?.has(node.name)) write(`${node.name}.yaml`, text);
     const secret = node.userdataSecret;
     if (secret) write(`${secret.namespace}/${secret.name}-secret.yaml`, emitYaml(userdataSecret(secret, text)));
     return rendered;
   };
   const warnings = withReferencesShown(() => renderEach(fleet.nodes, writeNode));
-  for (const [name, text] of fleet.otherFiles ?? []) write(`${name}.yaml`, text(reveal ? undefined : hidden));
+  for (const [name, text] of fleet.otherFiles ?? []) {
+    const content = text(reveal ? undefined : hidden);
+    write(`${name}.yaml`, secrecy && !reveal ? secrecy.scrub(content) : content);
+  }
   return [...fleet.warnings, ...warnings];
 }
 

@@ -6,7 +6,7 @@ import { defined, type Expansion, type RecipeTarget, type RecipeContext } from "
 import { isUnknown, UNKNOWN } from "../core/unknown";
 import { formatVersion } from "../core/version";
 import type { Findings } from "./findings";
-import { namePatch } from "./patches";
+import { namePatches } from "./patches";
 import { linksOf } from "./shorthands";
 import { find, merge, toTree, toValue, type Tree } from "./tree";
 import type { Layer } from "./types";
@@ -27,11 +27,10 @@ const OPTIONS = [...RECIPE_NAMES, "schematic", "osVersion", "kubernetesVersion"]
 export function readLayer(given: Layer | string, at: Path, findings: Findings): ReadLayer {
   const layer: Layer = typeof given === "string" ? { patches: [UNKNOWN] } : given;
   const { machine, cluster, debug } = layer;
-  const patches = isUnknown(layer.patches) ? [UNKNOWN] : Array.isArray(layer.patches) ? (layer.patches as Patch[]) : [];
   return {
     settings: toTree(defined({ machine, cluster, debug }), at),
     options: toTree(defined(Object.fromEntries(OPTIONS.map((key) => [key, layer[key]]))), at),
-    patches: patches.map((patch, index) => namePatch(patch, [...at, "patches", index], findings)),
+    patches: namePatches(layer.patches, [...at, "patches"], findings),
     isIncomplete: typeof given === "string" || isUnknown(layer.staticNetwork),
   };
 }

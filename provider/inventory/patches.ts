@@ -3,6 +3,7 @@ import type { MachineType } from "../config/options";
 import { ParsedPatch, type NamedPatch, type Patch } from "../config/patch";
 import type { Path, ProblemFields } from "../core/problem";
 import { isRecipe } from "../config/recipes";
+import { isUnknown, UNKNOWN } from "../core/unknown";
 import { isPlainObject, nodeFromObject, type Node } from "../config/yaml";
 import { checkOption } from "./check";
 import type { Findings } from "./findings";
@@ -10,6 +11,12 @@ import { find, itemsOf, leaf, merge, originOf, toTree, toValue, update, type Tre
 
 const ADMISSION = ["cluster", "apiServer", "admissionControl"];
 const INSTALL = ["machine", "install"];
+
+/** `at` is where the inventory has the list. */
+export function namePatches(list: unknown, at: Path, findings: Findings): NamedPatch[] {
+  const patches = isUnknown(list) ? [UNKNOWN] : Array.isArray(list) ? (list as Patch[]) : [];
+  return patches.map((patch, index) => namePatch(patch, [...at, index], findings));
+}
 
 /** The patch under a name that tells its layer. One that stands in an inventory file is located there too. */
 export function namePatch(patch: Patch, at: Path, findings: Findings): NamedPatch {
@@ -65,11 +72,14 @@ export function settingsPatches(given: Tree, at: Path, findings: Findings): Name
   const rest = admission?.kind === "keyed" ? update(settings, ADMISSION, () => undefined) : settings;
   const patches: NamedPatch[] = [];
   if (rest.kind === "section" && rest.fields.size > 0) {
-    patches.push({ name, format: "merge", patch: new ParsedPatch([toMergePatch(rest, findings)]) });
+    patches.push({ name, format: "merge", patch: new ParsedPatch([toMergePatch(rest, findings)], true) });
   }
   if (admission?.kind === "keyed") {
     const patch = { cluster: { apiServer: { admissionControl: admissionPlugins(admission) } } };
-    patches.push({ name, patch: new ParsedPatch([located(patch, (path) => originOf(settings, path), findings)]) });
+    patches.push({
+      name,
+      patch: new ParsedPatch([located(patch, (path) => originOf(settings, path), findings)], true),
+    });
   }
   return patches;
 }

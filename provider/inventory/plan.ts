@@ -1,5 +1,6 @@
 import { isMapping, type Mapping } from "../core/value";
 import type { MachineType } from "../config/options";
+import type { Patch } from "../config/patch";
 import { OF_INVENTORY } from "../config/render-data";
 import type { Path } from "../core/problem";
 import { withoutPrefix } from "../config/recipes/addresses";
@@ -12,7 +13,7 @@ import { Claims } from "./claims";
 import { Findings } from "./findings";
 import { mergeLayers, readLayer, type ReadLayer } from "./layers";
 import type { Origin } from "./origin";
-import { checkSettings, settingsPatches } from "./patches";
+import { checkSettings, namePatches, settingsPatches } from "./patches";
 import { DEFAULT_IMAGE_FACTORY } from "./image-urls";
 import { checkedSchematic } from "./schematic-check";
 import { OPTION_FIELDS } from "./shapes";
@@ -44,6 +45,7 @@ class Planner {
   private readonly classes = new Map<string, ReadLayer>();
   private readonly schematics = new Map<string, Schematic>();
   private readonly options: Mapping;
+  private readonly finalPatches: readonly Patch[];
 
   constructor(
     private readonly inventory: Partial<Inventory>,
@@ -53,6 +55,7 @@ class Planner {
     this.options = defined(
       Object.fromEntries(Object.keys(OPTION_FIELDS).map((key) => [key, (inventory as Mapping)[key]])),
     );
+    this.finalPatches = namePatches(inventory.finalPatches, ["finalPatches"], findings);
     for (const name of ["base", "controlplane", "worker"] as const) {
       this.shared.set(name, this.read(inventory[name] ?? {}, [name]));
     }
@@ -94,6 +97,7 @@ class Planner {
       ...settingsPatches(settings, at, findings),
       ...merged.patches,
       ...layers.flatMap((layer) => layer.patches),
+      ...this.finalPatches,
     ];
     return {
       name,
@@ -112,7 +116,7 @@ class Planner {
         ...defined(node.data ? { data: node.data } : { installImage }),
         ...(node.data ? { [OF_INVENTORY]: true } : {}),
         machineType: type,
-        translate: true,
+        translate: this.inventory.translatePatches !== false,
         patches,
       },
     };

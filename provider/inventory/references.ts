@@ -3,6 +3,7 @@ import { documentId, V1ALPHA1, type Config, type Document } from "../config/docu
 import { isList, isMapping, setOwn, valueAt, type Mapping, type Value } from "../core/value";
 import { sensitiveValues } from "../config/model";
 import { formatPath, type Path } from "../core/problem";
+import type { Secrecy } from "../config/redact";
 import { replaceSpans } from "../config/redact/needles";
 import { replaceCredentials } from "../config/redact/remask";
 import { passwordSpans } from "../config/redact/url-secrets";
@@ -132,6 +133,18 @@ export function conceal(config: Config, known: Sought = new Map()): Config {
 function nameOf(document: Document, path: Path): string {
   const id = documentId(document);
   return `${id === V1ALPHA1 ? "" : `${id}.`}${formatPath(path)}`;
+}
+
+/** The documents with a numbered reference in place of each value that `secrecy` knows, however short it is. */
+export function concealValues(config: Config, secrecy: Secrecy): Config {
+  const references = new Map<string, string>();
+  const replace = (secret: Value) => {
+    const text = typeof secret === "object" ? JSON.stringify(secret) : String(secret);
+    if (ONLY_REFERENCE.test(text)) return text;
+    if (!references.has(text)) references.set(text, referenceTo(`value-${references.size + 1}`));
+    return references.get(text)!;
+  };
+  return secrecy.walk(config, { replace, keepsCertificates: true });
 }
 
 /** An RFC 6902 operation whose value is concealed as it would be at its place in the v1alpha1 document. */

@@ -73,6 +73,7 @@ export const OPTION_FIELDS = {
   talosVersion: version("The config contract, such as v1.12."),
   kubernetesVersion: version("A full version, such as 1.36.1."),
   osVersion: version("The Talos release on the machines. Default: talosVersion."),
+  additionalSans: described("More names and addresses for the certificates of both APIs.", listOf(text)),
   mode: described("The kind of platform to validate for. Default: metal.", oneOf("metal", "cloud", "container")),
   strict: described("Makes Talos's warnings errors. Default: false.", flag),
   validate: described("Checks each config as Talos would. Default: true.", flag),
@@ -82,6 +83,8 @@ export const OPTION_FIELDS = {
 export const inventoryFields: Record<keyof Inventory, Shape> = {
   ...OPTION_FIELDS,
   imageFactory: described("The Image Factory's URL. Default: https://factory.talos.dev.", httpUrlShape),
+  translatePatches: described("With false, patches apply as talosctl applies them. Default: true.", flag),
+  finalPatches: described("Applied to every node, after the patches of all its layers.", listOf(patchShape)),
   base: layerShape,
   controlplane: layerShape,
   worker: layerShape,

@@ -59,6 +59,12 @@ export interface Inventory extends Pick<RenderOptions, "mode" | "strict" | "vali
   readonly osVersion?: string;
   /** The URL of the Image Factory that builds the nodes' schematics. Default: `https://factory.talos.dev`. */
   readonly imageFactory?: string;
+  /** More names and addresses for the certificates of the Talos API and the API server. Default: none. */
+  readonly additionalSans?: readonly string[];
+  /** With `false`, `patches` apply as talosctl applies them, and v1alpha1 fields stay in v1alpha1. Default: true. */
+  readonly translatePatches?: boolean;
+  /** Applied to every node, after the patches of all its layers. Default: none. */
+  readonly finalPatches?: Layer["patches"];
   /** For every node. */
   readonly base?: Layer;
   /** For nodes of type `controlplane` or `init`. */

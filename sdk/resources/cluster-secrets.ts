@@ -1,4 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
+import { hasUnknown, UNKNOWN } from "../../provider/core/unknown";
 import { parseVersion } from "../../provider/core/version";
 import type { ClusterSecretsInputs } from "../../provider/lifecycle/resources/cluster-secrets";
 import { formatSecrets, parseSecrets } from "../../provider/pki";
@@ -10,10 +11,11 @@ export interface ClusterSecretsArgs {
   /** The contract that the bundle is first made for. It decides some key types. A later change has no effect. */
   readonly talosVersion: pulumi.Input<string>;
   /**
-   * A cluster's `secrets.yaml`, or a control plane's config, to adopt in place of new secrets. It may be left out
-   * again afterwards. A different bundle is refused. Default: new secrets.
+   * A cluster's `secrets.yaml`, a control plane's config, or the machine secrets of Terraform or pulumi-talos,
+   * to adopt in place of new secrets. It may be left out again afterwards.
+   * A different bundle is refused. Default: new secrets.
    */
-  readonly existing?: pulumi.Input<string>;
+  readonly existing?: pulumi.Input<string | object>;
 }
 
 const SHAPE: Shape<ClusterSecretsInputs> = {
@@ -31,7 +33,9 @@ export class ClusterSecrets extends TalosResource {
     const preparing = prepare(resolveArguments(args), ({ values, dependsOn }) => {
       const read = new Arguments(values);
       const talosVersion = read.parsed("talosVersion", (value, path) => (parseVersion(value, path), text(value, path)));
-      const existing = read.optional("existing", (value, path) => formatSecrets(parseSecrets(text(value, path), path)));
+      const existing = read.optional("existing", (value, path) =>
+        hasUnknown(value) ? UNKNOWN : formatSecrets(parseSecrets(value as object, path)),
+      );
       read.finish();
       return { inputs: { talosVersion, text: existing }, transient: undefined, dependsOn };
     });

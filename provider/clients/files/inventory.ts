@@ -1,78 +1,128 @@
 import { dirname, isAbsolute, join } from "node:path";
 import { isMapping, type Mapping, type Value } from "../../core/value";
 import { ConfigError, formatPath, type Path, type ProblemFields } from "../../core/problem";
+import { conform } from "../../core/shape";
+import { Secrecy } from "../../config/redact";
 import { nodeAt, toData, type Node } from "../../config/yaml";
-import { checkInventory } from "../../inventory/check";
+import { checkInventory, readerFor } from "../../inventory/check";
 import { Findings } from "../../inventory/findings";
 import { fleetOf, type Fleet } from "../../inventory/fleet";
+import { kapitanInventory } from "../../inventory/kapitan/inventory";
 import { kapitanFleet } from "../../inventory/kapitan/plan";
 import { inlinePatch, Origin } from "../../inventory/origin";
 import { planNodes } from "../../inventory/plan";
 import type { Inventory } from "../../inventory/types";
+import { fillValues, valuesShape, type PlacedSecret } from "../../inventory/values";
+import { encryptedValues, InputFiles, textOf, type Content } from "./content";
 import { isKapitanTarget, readKapitanTarget, readOneDocument } from "./kapitan";
-import { readBytes } from "./read";
+import { valueLookup, type ValuePlaces } from "./values";
 
 /** Editors find their schema by it. */
 const OTHER_KEYS = ["$schema"];
 
-/**
- * Reads and checks an inventory file, with the patch files that it names. Throws a `ConfigError` with the line and
- * column of every problem. A relative path starts at the working directory, which for a Pulumi program is its project.
- */
-export function readInventory(path: string): Inventory {
-  const root = readOneDocument(path);
-  if (isKapitanTarget(root)) {
-    const message = "this is a Kapitan inventory, whose secrets and references only Kapitan can resolve";
-    const fix = "render it with talos-fleet render, or move its base and nodes into an inventory of this package";
-    throw new ConfigError([{ source: { name: path }, message, fix }]);
+/** An inventory file of either kind, with the files and values that it names. */
+export interface InventoryFile {
+  readonly fleet: Fleet;
+  readonly isKapitan: boolean;
+  /** The inventory as plain data, with its secrets in clear. */
+  inventory(): Inventory;
+  /** The same before it was checked. The paths of `secrets` lead through this. */
+  readonly written?: Value;
+  readonly origin?: Origin;
+  /** Where the inventory has something that was encrypted, or that is marked as secret. */
+  readonly secrets: readonly PlacedSecret[];
+  /** Knows those secrets. Absent if there are none. */
+  readonly secrecy?: Secrecy;
+  /** Every file that was read. */
+  readonly inputs: readonly string[];
+}
+
+/** Throws a `ConfigError` with the line and column of every problem. `given` are the values that a program passes. */
+export function readInventoryFile(path: string, given: ValuePlaces["given"] = {}): InventoryFile {
+  const files = new InputFiles();
+  try {
+    const root = readOneDocument(path, files);
+    const read = isKapitanTarget(root) ? readKapitan(root, path, files) : readOwn(root, path, files, given);
+    return { ...read, inputs: files.paths, secrecy: files.secrets.length > 0 ? Secrecy.of(files.secrets) : undefined };
+  } catch (error) {
+    throw files.secrets.length > 0 ? Secrecy.of(files.secrets).scrubError(error) : error;
   }
-  const { data, origin } = plan(root, path, []);
-  const { $schema, ...inventory } = checkInventory(data, new Findings(origin), OTHER_KEYS) as Mapping;
-  return inventory as unknown as Inventory;
 }
 
-/** An inventory file of either kind, ready to render. `inputs` lists every file that was read. */
-export function readFleet(path: string): { fleet: Fleet; inputs: string[]; isKapitan: boolean } {
-  const root = readOneDocument(path);
-  const inputs = [path];
-  const isKapitan = isKapitanTarget(root);
-  const fleet = isKapitan
-    ? kapitanFleet(readKapitanTarget(root, path, inputs))
-    : fleetOf(plan(root, path, inputs).plan);
-  return { fleet, inputs, isKapitan };
+type Read = Omit<InventoryFile, "inputs" | "secrecy">;
+
+function readKapitan(root: Node, path: string, files: InputFiles): Read {
+  const fleet = kapitanFleet(readKapitanTarget(root, path, files));
+  const inventory = () => {
+    const encrypted = files.paths.find((name) => files.read(name).encrypted);
+    if (encrypted === undefined) return kapitanInventory(fleet, path);
+    const message = "is encrypted with sops, and a program cannot keep a Kapitan target's values secret";
+    throw new ConfigError([{ source: { name: encrypted }, message, fix: "give the secrets to the Cluster instead" }]);
+  };
+  return { fleet, isKapitan: true, inventory, secrets: [] };
 }
 
-function plan(root: Node, path: string, inputs: string[]) {
+function readOwn(file: Node, path: string, files: InputFiles, given: ValuePlaces["given"]): Read {
+  const folder = dirname(path);
+  const { root, secrets } = withValues(file, { folder, files, given });
+  files.secrets.push(...secrets);
+  secrets.push(...encryptedValues(files.read(path)));
+
   const origin = new Origin(root);
   const problems: ProblemFields[] = [];
   const data = toData(root);
-  const loadFile = fileLoader(dirname(path), inputs);
-  const load = (node: Node, at: Path): unknown => {
+  /** `inside` leads from the entry to the content of a file that it names. */
+  const load = (node: Node, at: Path, inside: Path): unknown => {
+    const entry = inlinePatch(node);
     try {
-      return loadFile(inlinePatch(node));
+      const named = fileIn(entry, folder, files);
+      if (!named) return entry;
+      const { content, settings } = named;
+      // Pulumi cannot hold bytes in a secret.
+      const patch = content.encrypted ? textOf(content) : content.bytes;
+      if (content.encrypted) secrets.push({ path: [...at, ...inside], value: patch });
+      return inside.length > 0 ? { name: content.path, ...settings, patch } : patch;
     } catch (error) {
       if (!(error instanceof ConfigError)) throw error;
       problems.push({ source: node.source, path: formatPath(at), message: error.message });
       return {};
     }
   };
+  const loadPatches = (holder: Record<string, unknown>, at: Path, key: string) => {
+    const list = nodeAt(root, [...at, key]);
+    if (list?.kind === "list")
+      holder[key] = list.items.map((node, index) => load(node, [...at, key, index], ["patch"]));
+  };
+  if (isMapping(data)) loadPatches(data, [], "finalPatches");
   for (const [layer, at] of layersOf(data)) {
-    const [patches, config] = ["patches", "data"].map((key) => nodeAt(root, [...at, key]));
-    if (patches?.kind === "list")
-      layer.patches = patches.items.map((node, index) => load(node, [...at, "patches", index]));
-    if (config) {
-      const loaded = load(config, [...at, "data"]);
-      layer.data = isMapping(loaded) && loaded.patch instanceof Uint8Array ? loaded.patch : loaded;
-    }
+    loadPatches(layer, at, "patches");
+    const config = nodeAt(root, [...at, "data"]);
+    if (config) layer.data = load(config, [...at, "data"], []);
   }
+
+  const inventory = () => {
+    const { $schema, ...checked } = checkInventory(data, new Findings(origin), OTHER_KEYS) as Mapping;
+    return checked as unknown as Inventory;
+  };
   try {
-    const plan = planNodes(data, { origin, otherKeys: OTHER_KEYS });
-    if (problems.length === 0) return { plan, data, origin };
+    const fleet = fleetOf(planNodes(data, { origin, otherKeys: OTHER_KEYS }));
+    if (problems.length === 0) return { fleet, isKapitan: false, inventory, written: data, origin, secrets };
   } catch (error) {
     if (!(error instanceof ConfigError)) throw error;
     problems.push(...error.problems);
   }
   throw new ConfigError(problems);
+}
+
+/** The inventory without its `values` section, and with each reference filled in. */
+function withValues(file: Node, places: Omit<ValuePlaces, "sources">) {
+  if (file.kind !== "map") return { root: file, secrets: [] };
+  const section = file.entries.get("values");
+  const findings = new Findings(new Origin(file));
+  const sources = conform(section && toData(section), valuesShape, ["values"], readerFor(findings)) ?? {};
+  findings.conclude();
+  const entries = new Map([...file.entries].filter(([key]) => key !== "values"));
+  return fillValues({ ...file, entries }, valueLookup({ ...places, sources: sources as ValuePlaces["sources"] }));
 }
 
 function layersOf(inventory: Value): [Record<string, unknown>, Path][] {
@@ -89,18 +139,10 @@ function layersOf(inventory: Value): [Record<string, unknown>, Path][] {
 }
 
 /** A file is named by `{ file: PATH }`, talosctl's `@PATH`, or just a name that ends like one. */
-function fileLoader(folder: string, inputs: string[]): (patch: Value) => unknown {
-  const contents = new Map<string, Uint8Array>();
-  return (patch) => {
-    const named = typeof patch === "string" ? /^@(.+)$|^([^\s:{[#][^\n:]*\.(?:ya?ml|json))$/.exec(patch) : null;
-    const { file, ...settings } = isMapping(patch) ? patch : { file: named?.[1] ?? named?.[2] };
-    if (file === undefined) return patch;
-    if (typeof file !== "string") throw new ConfigError([{ message: '"file" must be a path' }]);
-    const path = isAbsolute(file) ? file : join(folder, file);
-    if (!contents.has(path)) {
-      contents.set(path, readBytes(path));
-      inputs.push(path);
-    }
-    return { name: path, ...settings, patch: contents.get(path) };
-  };
+function fileIn(entry: Value, folder: string, files: InputFiles): { content: Content; settings: Mapping } | undefined {
+  const named = typeof entry === "string" ? /^@(.+)$|^([^\s:{[#][^\n:]*\.(?:ya?ml|json))$/.exec(entry) : null;
+  const { file, ...settings } = isMapping(entry) ? entry : { file: named?.[1] ?? named?.[2] };
+  if (file === undefined) return undefined;
+  if (typeof file !== "string") throw new ConfigError([{ message: '"file" must be a path' }]);
+  return { content: files.readDocuments(isAbsolute(file) ? file : join(folder, file)), settings };
 }

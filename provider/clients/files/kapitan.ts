@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
 import { dirname, join, parse, relative, resolve } from "node:path";
 import { ConfigError } from "../../core/problem";
-import { decodeText, nodeAt, nodeFromObject, readYaml, type MapNode, type Node } from "../../config/yaml";
+import { nodeAt, nodeFromObject, readYaml, type MapNode, type Node } from "../../config/yaml";
 import { interpolate, mergeParameters } from "../../inventory/kapitan/parameters";
-import { readBytes } from "./read";
+import { textOf, type InputFiles } from "./content";
 
 /** The one document of an inventory's file. */
-export function readOneDocument(path: string): Node {
-  const [first, second] = readYaml(decodeText(readBytes(path), path), path);
+export function readOneDocument(path: string, files: InputFiles): Node {
+  const [first, second] = readYaml(textOf(files.readDocuments(path)), path);
   if (second) {
     throw new ConfigError([
       { source: second.root.source, message: "an inventory is one YAML document, and this is a second" },
@@ -21,8 +21,8 @@ export function isKapitanTarget(root: Node): boolean {
   return !has("nodes") && (has("parameters") || nodeAt(root, ["classes"])?.kind === "list");
 }
 
-/** A target's `parameters.generators.talos`, as Kapitan hands it to the generator. Adds the classes' files to `inputs`. */
-export function readKapitanTarget(target: Node, path: string, inputs: string[]): Node {
+/** A target's `parameters.generators.talos`, as Kapitan hands it to the generator. */
+export function readKapitanTarget(target: Node, path: string, files: InputFiles): Node {
   const folder = classesFolder(path);
   const { name } = parse(path);
   const about = { name: { short: name, full: name } };
@@ -35,8 +35,7 @@ export function readKapitanTarget(target: Node, path: string, inputs: string[]):
       const found = classFile(item, folder, from);
       if (seen.has(found)) continue;
       seen.add(found);
-      inputs.push(found);
-      include(readOneDocument(found), found);
+      include(readOneDocument(found, files), found);
     }
     const own = nodeAt(file, ["parameters"]);
     if (own?.kind === "map") parameters = mergeParameters(parameters, own);

@@ -1,12 +1,17 @@
 import type { NamedPatch } from "../../config/patch/input";
 import { ConfigError } from "../../core/problem";
-import { readBytes } from "./read";
+import { readContent, type Content } from "./content";
 
 /**
- * A patch from a YAML or JSON file, which is read at once. Messages name it by its path. A relative path starts at
- * the working directory, which for a Pulumi program is its project.
+ * A patch from a YAML or JSON file, which is read at once and may be encrypted with sops. Messages name it by its
+ * path. A relative path starts at the working directory.
  */
 export function patchFile(path: string, options: Omit<NamedPatch, "patch"> = {}): NamedPatch<Uint8Array> {
-  if (typeof path !== "string" || path === "") throw new ConfigError([{ message: "patchFile needs a file's path" }]);
-  return { ...options, name: options.name ?? path, patch: readBytes(path) };
+  return { ...options, name: options.name ?? path, patch: namedFile(path, "patchFile").bytes };
+}
+
+/** The file that a program named in a call of the function `caller`. */
+export function namedFile(path: unknown, caller: string): Content {
+  if (typeof path !== "string" || path === "") throw new ConfigError([{ message: `${caller} needs a file's path` }]);
+  return readContent(path);
 }

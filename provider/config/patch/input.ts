@@ -15,7 +15,11 @@ export type PatchContent = object | readonly Operation[] | string | Uint8Array;
 
 /** Documents that are already read, each value with its own place, such as an inventory's layers. */
 export class ParsedPatch {
-  constructor(readonly documents: readonly Node[]) {}
+  constructor(
+    readonly documents: readonly Node[],
+    /** Like a recipe, it takes the contract's form even where other patches are not translated. */
+    readonly isAlwaysTranslated = false,
+  ) {}
 }
 
 /** A patch with settings. It is told from a document by its `patch` key. */

@@ -7,6 +7,7 @@ import { nodeFromObject } from "../yaml/from-object";
 import { isPlainObject } from "../../core/value";
 import type { Node } from "../yaml/node";
 import { readNodes } from "../yaml/read";
+import { unencrypted } from "../yaml/sops";
 import { decodeText } from "../yaml/text";
 import { ParsedPatch, type Patch, type PatchFormat } from "./input";
 import { startRun, type Run, type Step } from "./step";
@@ -115,7 +116,7 @@ function readText(text: string, settings: PatchSettings, run: Run): readonly Ste
   let read = cache.get(text)?.get(key);
   if (!read) {
     const own = startRun(run.target);
-    const roots = readNodes(text, settings.source.name, own.problems);
+    const roots = unencrypted(readNodes(text, settings.source.name, own.problems));
     read = { ...own, steps: toSteps(roots, settings, own) };
     if (++cached.entries > CACHE.entries || (cached.size += text.length) > CACHE.size) {
       cache.clear();

@@ -1,6 +1,6 @@
 import type { Config, Target } from "../document";
 import { valueAt } from "../../core/value";
-import { readPatches, startRun, type Patch, type Patched, type Run } from "../patch";
+import { ParsedPatch, readPatches, startRun, type Patch, type Patched, type Run } from "../patch";
 import { formatPath } from "../../core/problem";
 import { ClassicPatcher } from "../translate";
 import { isUnknown, UNKNOWN } from "../../core/unknown";
@@ -26,6 +26,11 @@ export function recipeIn(patch: Patch): { recipe: RecipePatch; name?: string } |
   return inner && { recipe: inner.recipe, name: (patch as { name?: string }).name ?? inner.name };
 }
 
+/** Whether the patch takes the contract's form even where other patches are not translated. */
+export function isAlwaysTranslated(patch: Patch): boolean {
+  return isPlainObject(patch) && patch.patch instanceof ParsedPatch && patch.patch.isAlwaysTranslated;
+}
+
 export interface RecipeTarget extends Target {
   readonly contract: Version;
   /** Absent while the config's role is unknown. */
@@ -47,11 +52,15 @@ export function applyWithRecipes(config: Config, patches: readonly Patch[], targ
   const waiting: Patch[] = [];
   for (const [index, patch] of patches.entries()) {
     const { recipe, name = `patches[${index}]` } = recipeIn(patch) ?? {};
-    if (!recipe) {
+    if (!recipe && (target.translate || !isAlwaysTranslated(patch))) {
       waiting.push(patch);
       continue;
     }
     apply(waiting.splice(0), target.translate);
+    if (!recipe) {
+      apply([patch], true);
+      continue;
+    }
     const expansion = expand(recipe, name, machine && { ...machine, links }, run);
     apply(expansion ? patchesFor(expansion, name) : [UNKNOWN], true);
     const entries = expansion?.directly;

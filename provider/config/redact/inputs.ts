@@ -131,7 +131,7 @@ const lastKey = (path: Path) => path.findLast((step) => typeof step === "string"
 /** Whether the value at `path` is a whole patch, or `data`. */
 function holdsDocuments(path: Path): boolean {
   const last = path.at(-1);
-  if (typeof last === "number") return /^(p|controlPlaneP|workerP)atches$/.test(String(path.at(-2)));
+  if (typeof last === "number") return /^(p|controlPlaneP|workerP|finalP)atches$/.test(String(path.at(-2)));
   return (
     (last === "data" && path.length === (path[0] === "nodes" ? 3 : 1)) ||
     (last === "patch" && holdsDocuments(path.slice(0, -1)))

@@ -17,6 +17,8 @@ export interface MaskListener {
   seen?(value: Value, place: Place, hidden: "none" | "some" | "all"): void;
   foundNeedle?(needle: Needle): void;
   foundKey?(entry: string): void;
+  /** Leaves certificates as they are. Default: a digest stands for each. */
+  readonly keepsCertificates?: boolean;
   /** A whole value that is masked only because it is recognised as a credential, by `under`. */
   foundCredential?(entry: string): void;
 }
@@ -101,7 +103,9 @@ export function maskDocument(
     if (isAll(spans) && !isAll(marked)) listener.foundCredential?.(under(key, text));
     if (isAll(spans)) return listener.replace(value, place);
     if (spans.length > 0) return replaceSpans(text, spans, (secret) => listener.replace(secret, place));
-    return isCertificate(key, text) ? `[certificate ${digest(text).slice(0, 8)}]` : value;
+    return !listener.keepsCertificates && isCertificate(key, text)
+      ? `[certificate ${digest(text).slice(0, 8)}]`
+      : value;
   }
 
   const spansIn = (text: string, known: Span[] = []) =>

@@ -9,6 +9,7 @@ import { Context, type Mode, MODES } from "./context";
 import { checkDocuments } from "./documents";
 import type { Field, Finding } from "./field";
 import { checkKubernetesImages } from "./images";
+import { checkPlaceholders } from "./placeholders";
 
 export { type Mode, MODES };
 
@@ -49,6 +50,7 @@ export function validate(config: Config, options: ValidateOptions): Verdict {
   checkConflicts(context, (path) => options.isWritten?.(V1ALPHA1, path) ?? false);
   checkAcrossDocuments(context);
   if (knownBreakage) checkKnownBreakage(context);
+  if (knownBreakage) checkPlaceholders(context);
   checkKubernetesImages(context, { knownBreakage, onNode });
 
   const verdict: Verdict = { errors: [], warnings: [] };

@@ -8,6 +8,7 @@ import { checkDocument, identify, type Findings } from "./check";
 import { nodeFromObject } from "./from-object";
 import { isNullNode, nearestSource, type Node, nodeAt } from "./node";
 import { readNodes } from "./read";
+import { unencrypted } from "./sops";
 
 export interface LoadedConfig {
   readonly config: Config;
@@ -41,7 +42,7 @@ export function readConfig(text: string, target: Target, sourceName = "config"):
   const findings: Findings = { problems: [], warnings: [], isVerbatim: true };
   const roots = new Map<string, Node>();
   const documents: Document[] = [];
-  for (const root of readNodes(text, sourceName, findings.problems)) {
+  for (const root of unencrypted(readNodes(text, sourceName, findings.problems))) {
     const loaded = loadDocument(root, target, findings);
     if (!loaded) continue;
     const first = roots.get(loaded.id);

@@ -1,5 +1,5 @@
 import type { PlatformMetadata, SystemInformation } from "../../clients/talos";
-import type { Value } from "../template";
+import type { Value } from "../../core/template";
 import type { LinkAddress } from "./addresses";
 
 /** What Talos says of a Node's machine. */

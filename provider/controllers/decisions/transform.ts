@@ -2,7 +2,7 @@ import type { PlatformMetadata, SystemInformation } from "../../clients/talos";
 import { isLabelValue } from "../../config/validate/components";
 import { formatPath, type Path, messageOf } from "../../core/problem";
 import type { Taint } from "../../clients/kubernetes/objects";
-import { compileTemplate } from "../template";
+import { compileTemplate } from "../../core/template";
 import { metadataField, TEMPLATE_FIELDS, templateData } from "./machine";
 import { type SelectorTerm, selects } from "./selector";
 

@@ -24,7 +24,7 @@ import { forWorker } from "../workers";
 
 /** The releases that Kapitan's generator is built for. */
 export const TALOS = { major: 1, minor: 14, patch: 3 };
-const KUBERNETES = "1.37.1";
+export const KUBERNETES = "1.37.1";
 
 const COMPONENTS = [
   "machine.kubelet",

@@ -4,7 +4,8 @@ import Ajv from "ajv";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { inventorySchemaText, SCHEMA_FILE } from "../../../scripts/inventory-schema.mjs";
-import { readFleet, readInventory } from "../../../provider/clients/files/inventory";
+import { readInventoryFile } from "../../../provider/clients/files/inventory";
+import { readInventory } from "../../../sdk/files";
 import { scratch } from "../../support/run";
 import { problemsOf, renderAll, secrets } from "./support";
 
@@ -86,7 +87,7 @@ nodes: { a: { classes: [slow] } }
 `,
       { "p.yaml": "\ncluster: { x: 1 }" },
     );
-    const problems = shortened(problemsOf(() => readFleet(file).fleet.nodes[0].render(secrets)));
+    const problems = shortened(problemsOf(() => readInventoryFile(file).fleet.nodes[0].render(secrets)));
     expect(problems.map((problem) => /^.*?line \d+/.exec(problem)[0]).sort()).toEqual([
       "fleet.yaml (classes.slow), line 8",
       "fleet.yaml (classes.slow.patches[0]), line 11",

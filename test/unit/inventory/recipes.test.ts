@@ -4,7 +4,7 @@ import { Ajv2020 } from "ajv/dist/2020";
 import { describe, expect, test } from "vitest";
 import { RECIPE_NAMES } from "../../../provider/config/recipes/catalogue";
 import { recipes, renderConfig } from "../../../sdk/config";
-import { readInventory } from "../../../provider/clients/files/inventory";
+import { readInventory } from "../../../sdk/files";
 import { mustRun, scratch } from "../../support/run";
 import { describeShared, sharedPath } from "../../support/shared";
 import { cluster, CONTRACTS, documentsOf, KUBERNETES, problemsOf, renderAll, secrets } from "./support";

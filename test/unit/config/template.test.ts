@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { compileTemplate } from "../../../provider/controllers/template";
+import { compileTemplate } from "../../../provider/core/template";
 import { mustRun } from "../../support/run";
 
 const data = { Zone: "eu-1a", Region: "", Spot: true, Hostname: "web-42-x", Tags: { b: "2", a: "1" } };

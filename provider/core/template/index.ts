@@ -1,6 +1,6 @@
-import { getOwn } from "../../core/value";
-import { nearest } from "../../core/suggest";
-import { describe, fieldOf, format, FUNCTIONS, isTrue, type Value } from "./functions";
+import { getOwn } from "../value";
+import { nearest } from "../suggest";
+import { describe, entriesOf, fieldOf, format, FUNCTIONS, isTrue, type Functions, type Value } from "./functions";
 import { type Token, tokenize } from "./tokens";
 
 export type { Value };
@@ -16,24 +16,35 @@ interface Scope {
 type Expression = (scope: Scope) => Value;
 type Block = (scope: Scope) => string;
 
+/** What a template may use. */
+export interface Dialect {
+  readonly functions: Functions;
+  readonly hasRange: boolean;
+}
+
 const UNSUPPORTED = ["range", "define", "template", "block", "html", "js", "urlquery", "println", "call"];
-const TYPES: Record<string, string> = { s: "string", n: "number", b: "boolean" };
-const NOUNS: Record<string, string> = { s: "text", n: "a number", b: "true or false" };
+const TYPES: Record<string, string> = { s: "string", n: "number", b: "boolean", l: "list" };
+const NOUNS: Record<string, string> = { s: "text", n: "a number", b: "true or false", l: "a list" };
 
 /** Compiles a subset of Go's text/template, for data that has these fields. */
-export function compileTemplate(source: string, fields: readonly string[]): Template {
-  const block = new Parser(tokenize(source), fields).template();
+export function compileTemplate(
+  source: string,
+  fields: readonly string[],
+  dialect: Dialect = { functions: FUNCTIONS, hasRange: false },
+): Template {
+  const block = new Parser(tokenize(source), fields, dialect).template();
   return (data) => block({ dot: data, variables: new Map([["$", { value: data }]]) });
 }
 
 class Parser {
   #position = 0;
-  /** How many `with` blocks are open. In one, the dot is not the data, so its fields are unknown until it runs. */
+  /** How many `with` and `range` blocks are open. In one, the dot is not the data, so its fields are unknown until it runs. */
   #withDepth = 0;
 
   constructor(
     private readonly tokens: readonly Token[],
     private readonly fields: readonly string[],
+    private readonly dialect: Dialect,
   ) {}
 
   template(): Block {
@@ -68,6 +79,7 @@ class Parser {
       const { kind, text } = token;
       if (kind === "text") parts.push(() => text);
       else if (this.#at("else", "end")) break;
+      else if (this.dialect.hasRange && this.#accept("range")) parts.push(this.#loop());
       else parts.push(this.#at("if", "with") ? this.#branch() : this.#output());
     }
     return (scope) => parts.map((part) => part(scope)).join("");
@@ -85,6 +97,26 @@ class Parser {
       const scope = { ...outer, variables: new Map(outer.variables) };
       const value = condition(scope);
       return isTrue(value) ? then(movesDot ? { ...scope, dot: value } : scope) : otherwise(scope);
+    };
+  }
+
+  #loop(): Block {
+    const ahead = this.tokens.slice(this.#position, this.#position + 4).map(({ text }) => text);
+    const names = ahead[1] === ":=" ? [ahead[0]!] : ahead[1] === "," && ahead[3] === ":=" ? [ahead[0]!, ahead[2]!] : [];
+    this.#position += 2 * names.length;
+    const collection = this.#pipeline();
+    this.#expect("}}");
+    this.#withDepth++;
+    const body = this.#block();
+    this.#withDepth--;
+    const otherwise = this.#otherwise();
+    return (outer) => {
+      const rounds = entriesOf(collection(outer)).map((entry) => {
+        const variables = new Map(outer.variables);
+        names.forEach((name, index) => variables.set(name, { value: entry.at(index - names.length) }));
+        return body({ dot: entry[1], variables });
+      });
+      return rounds.length > 0 ? rounds.join("") : otherwise(outer);
     };
   }
 
@@ -138,7 +170,7 @@ class Parser {
     this.#position++;
     const operands: Expression[] = [];
     while (!this.#at("|", ")", "}}")) operands.push(this.#operand());
-    return call(name, [...operands, ...piped]);
+    return call(name, [...operands, ...piped], this.dialect.functions);
   }
 
   #operand(): Expression {
@@ -149,7 +181,8 @@ class Parser {
     if (token.text !== "(") throw new Error(`a value is missing before ${token.text}`);
     const inner = this.#pipeline();
     this.#expect(")");
-    return inner;
+    const path = this.#next?.kind === "fields" ? this.tokens[this.#position++]!.text.split(".").slice(1) : [];
+    return (scope) => path.reduce(fieldOf, inner(scope));
   }
 
   #reference(text: string): Expression {
@@ -162,10 +195,10 @@ class Parser {
   }
 }
 
-function call(name: string, operands: readonly Expression[]): Expression {
+function call(name: string, operands: readonly Expression[], functions: Functions): Expression {
   if (name === "and" || name === "or") return shortCircuit(name, operands);
-  const callee = getOwn(FUNCTIONS, name);
-  if (!callee) throw new Error(`there is no function ${name}${suggestion(name, Object.keys(FUNCTIONS))}`);
+  const callee = getOwn(functions, name);
+  if (!callee) throw new Error(`there is no function ${name}${suggestion(name, Object.keys(functions))}`);
   const required = callee.parameters.replace("*", "");
   if (operands.length < required.length || (operands.length > required.length && required === callee.parameters)) {
     throw new Error(`${name} takes ${required.length} value${required.length > 1 ? "s" : ""}, not ${operands.length}`);
@@ -173,7 +206,7 @@ function call(name: string, operands: readonly Expression[]): Expression {
   return (scope) => {
     const values = operands.map((operand) => operand(scope));
     [...required].forEach((letter, index) => {
-      if (letter === "a" || typeof values[index] === TYPES[letter]) return;
+      if (letter === "a" || (Array.isArray(values[index]) ? "list" : typeof values[index]) === TYPES[letter]) return;
       throw new Error(`value ${index + 1} of ${name} must be ${NOUNS[letter]}, not ${describe(values[index])}`);
     });
     return callee.call(...(values as never[]));

@@ -1,18 +1,25 @@
 import { RE2JS } from "re2js";
 
 /** Undefined is Go's missing value, such as a tag that the machine lacks. */
-export type Value = string | number | boolean | undefined | { readonly [key: string]: Value };
+export type Value = string | number | boolean | undefined | Value[] | Struct | { readonly [key: string]: Value };
+
+/** Unlike a map, a Go struct has fixed fields. `field` throws for any other name. */
+export class Struct {
+  constructor(readonly field: (name: string) => Value) {}
+}
 
 export interface TemplateFunction {
-  /** A letter for each parameter: `s` text, `n` number, `b` boolean, `a` any. A final `*` takes any more. */
+  /** A letter for each parameter: `s` text, `n` number, `b` boolean, `l` list, `a` any. A final `*` takes any more. */
   readonly parameters: string;
   readonly call: (...values: never[]) => Value;
 }
 
-const takes = (parameters: string, call: TemplateFunction["call"]): TemplateFunction => ({ parameters, call });
+export type Functions = Readonly<Record<string, TemplateFunction>>;
+
+export const takes = (parameters: string, call: TemplateFunction["call"]): TemplateFunction => ({ parameters, call });
 
 /** Those of Go's own that are of use on a machine's metadata, then the upstream controller manager's. */
-export const FUNCTIONS: Readonly<Record<string, TemplateFunction>> = {
+export const FUNCTIONS: Functions = {
   not: takes("a", (value: Value) => !isTrue(value)),
   eq: takes("aa*", (first: Value, ...others: Value[]) => others.some((other) => equal(first, other))),
   ne: takes("aa", (a: Value, b: Value) => !equal(a, b)),
@@ -21,7 +28,7 @@ export const FUNCTIONS: Readonly<Record<string, TemplateFunction>> = {
   gt: takes("aa", (a: Value, b: Value) => less(b, a)),
   ge: takes("aa", (a: Value, b: Value) => !less(a, b)),
   len: takes("a", length),
-  index: takes("as", (map: Value, key: string) => fieldOf(map, key) ?? ""),
+  index: takes("aa*", (start: Value, ...steps: Value[]) => steps.reduce(itemOf, start)),
   slice: takes("sn*", slice),
   print: takes("*", print),
   printf: takes("s*", printf),
@@ -57,19 +64,37 @@ export function isTrue(value: Value): boolean {
 }
 
 export function fieldOf(value: Value, key: string): Value {
-  if (typeof value !== "object") throw new Error(`${describe(value)} has no field ${key}`);
+  if (value instanceof Struct) return value.field(key);
+  if (typeof value !== "object" || Array.isArray(value)) throw new Error(`${describe(value)} has no field ${key}`);
   return Object.hasOwn(value, key) ? value[key] : undefined;
+}
+
+function itemOf(collection: Value, step: Value): Value {
+  if (typeof step === "string") return fieldOf(collection, step) ?? "";
+  if (Array.isArray(collection) && typeof step === "number" && step in collection) return collection[step];
+  throw new Error(`${describe(collection)} has no item ${describe(step)}`);
+}
+
+/** A list's items by index, or a map's by key in sorted order. */
+export function entriesOf(value: Value): [string | number, Value][] {
+  if (value === undefined) return [];
+  if (Array.isArray(value)) return [...value.entries()];
+  if (typeof value !== "object" || value instanceof Struct) throw new Error(`${describe(value)} is no list or map`);
+  return Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1));
 }
 
 /** As Go prints it. */
 export function format(value: Value): string {
   if (typeof value !== "object") return value === undefined ? "<no value>" : String(value);
-  const keys = Object.keys(value).sort();
-  return `map[${keys.map((key) => `${key}:${format(value[key])}`).join(" ")}]`;
+  if (Array.isArray(value)) return `[${value.map(format).join(" ")}]`;
+  const pairs = entriesOf(value).map(([key, item]) => `${key}:${format(item)}`);
+  return `map[${pairs.join(" ")}]`;
 }
 
 export function describe(value: Value): string {
   if (value === undefined) return "a missing value";
+  if (Array.isArray(value)) return "a list";
+  if (value instanceof Struct) return "a struct";
   return typeof value === "object" ? "a map" : JSON.stringify(value);
 }
 

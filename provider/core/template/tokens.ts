@@ -3,6 +3,8 @@ export type Token =
   | { kind: "literal"; text: string; value: string | number }
   /** `.Zone`, `$`, `$name.Field` or `.` */
   | { kind: "reference"; text: string }
+  /** The `.Field` of `(…).Field` */
+  | { kind: "fields"; text: string }
   | { kind: "word"; text: string }
   /** `{{`, `}}`, `(`, `)`, `|`, `:=` or `=` */
   | { kind: "mark"; text: string };
@@ -11,7 +13,7 @@ const OPEN = /\{\{(?:(-)\s)?/g;
 const COMMENT = /\/\*[^]*?\*\//y;
 const CLOSE = /\s+-\}\}\s*|\s*\}\}/y;
 const IN_ACTION =
-  /\s*(?:(?<quoted>"(?:[^"\\\n]|\\.)*")|(?<raw>`[^`]*`)|(?<number>[-+]?(?:0|[1-9]\d*)(?![\w.]))|(?<reference>\$\w*(?:\.\w+)*|(?<!\))(?:(?:\.[A-Za-z_]\w*)+|\.))|(?<word>[A-Za-z_]\w*)|(?<mark>[()|=,]|:=))/y;
+  /\s*(?:(?<fields>(?<=\))(?:\.\w+)+)|(?<quoted>"(?:[^"\\\n]|\\.)*")|(?<raw>`[^`]*`)|(?<number>[-+]?(?:0|[1-9]\d*)(?![\w.]))|(?<reference>\$\w*(?:\.\w+)*|(?<!\))(?:(?:\.[A-Za-z_]\w*)+|\.))|(?<word>[A-Za-z_]\w*)|(?<mark>[()|=,]|:=))/y;
 const ESCAPES: Record<string, string> = { a: "\x07", b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", v: "\v" };
 
 /** Splits a Go template into its text and the tokens of its actions. Comments are dropped. */
@@ -45,7 +47,8 @@ export function tokenize(source: string): Token[] {
   }
 }
 
-function toToken({ quoted, raw, number, reference, word, mark }: Record<string, string | undefined>): Token {
+function toToken({ fields, quoted, raw, number, reference, word, mark }: Record<string, string | undefined>): Token {
+  if (fields) return { kind: "fields", text: fields };
   if (quoted) return { kind: "literal", text: quoted, value: unquote(quoted) };
   if (raw) return { kind: "literal", text: raw, value: raw.slice(1, -1) };
   if (number) return { kind: "literal", text: number, value: Number(number) };
