@@ -11,7 +11,8 @@ let generating;
 export function talosctlSecrets() {
   return (generating ??= (async () => {
     const file = path.join(scratch(), "secrets.yaml");
-    await mustRun("talosctl", ["gen", "secrets", "--output-file", file]);
+    // A bundle of this contract has no RSA key, which takes seconds to make.
+    await mustRun("talosctl", ["gen", "secrets", "--talos-version=v1.6", "--output-file", file]);
     const text = fs.readFileSync(file, "utf8");
     const bundle = parse(text);
     const parts = { certs: bundle.certs, kubeSecrets: bundle.secrets, trustdInfo: bundle.trustdinfo };

@@ -19,18 +19,20 @@ function save(content) {
   return file;
 }
 
+async function generate(contract) {
+  const cwd = scratch();
+  // From v1.7 a bundle has an RSA key, which takes seconds to make.
+  const bundle = Number(contract.split(".")[1]) >= 7 ? "v1.6" : contract;
+  await mustRun("talosctl", ["gen", "secrets", "--talos-version", bundle], { cwd });
+  const versions = ["--talos-version", contract, "--kubernetes-version", "1.34.1"];
+  const options = [...versions, "--with-secrets=secrets.yaml", "--with-docs=false", "--with-examples=false"];
+  await mustRun("talosctl", ["gen", "config", "test", "https://192.0.2.1:6443", ...options], { cwd });
+  return cwd;
+}
+
 /** The text of the config that talosctl generates for a contract and a machine type. */
 export async function talosctlConfig(contract, machineType) {
-  if (!generated.has(contract)) {
-    const output = scratch();
-    const versions = ["--talos-version", contract, "--kubernetes-version", "1.34.1"];
-    const options = [...versions, "--with-docs=false", "--with-examples=false", "--output", output];
-    const done = mustRun("talosctl", ["gen", "config", "test", "https://192.0.2.1:6443", ...options]);
-    generated.set(
-      contract,
-      done.then(() => output),
-    );
-  }
+  if (!generated.has(contract)) generated.set(contract, generate(contract));
   return fs.readFileSync(path.join(await generated.get(contract), `${machineType}.yaml`), "utf8");
 }
 

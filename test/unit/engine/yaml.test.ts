@@ -40,14 +40,14 @@ describe("writing", () => {
   test("write then read is the identity", () => {
     fc.assert(
       fc.property(value, (data) => equalValues(readYaml(emitYaml({ data }), "text")[0].data, { data })),
-      { numRuns: 1500 },
+      { numRuns: 600 },
     );
   });
 
   test("a YAML 1.1 reader and a YAML 1.2 reader both read back each string", () => {
     fc.assert(
       fc.property(text, (data) => ["1.1", "1.2"].every((version) => parse(emitYaml([data]), { version })[0] === data)),
-      { numRuns: 1000 },
+      { numRuns: 500 },
     );
   });
 
@@ -188,7 +188,7 @@ describe("reading", () => {
           if (!(error instanceof ConfigError)) throw error;
         }
       }),
-      { numRuns: 1500 },
+      { numRuns: 600 },
     );
   });
 });

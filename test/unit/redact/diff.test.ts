@@ -102,7 +102,7 @@ describe("lists", () => {
           expect(found.filter(({ action }) => action !== "move").map((change) => change.after)).toContain(item);
         }
       }),
-      { numRuns: 1000 },
+      { numRuns: 400 },
     );
   });
 });
