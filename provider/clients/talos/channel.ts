@@ -6,8 +6,8 @@ import * as grpc from "@grpc/grpc-js";
 import { type Address, formatAddress } from "../../config/api-address";
 import { messageOf } from "../../core/problem";
 import type { Failure } from "./error";
-import { type Proxy, tunnel } from "./proxy";
 import type { Trust } from "./trust";
+import { proxyAddress, tunnel } from "./tunnel";
 
 export const MAX_MESSAGE_BYTES = 32 * 1024 * 1024;
 
@@ -82,9 +82,9 @@ export class Channel {
   constructor(
     private readonly address: Address,
     private readonly trust: Trust,
-    private readonly proxy?: Proxy,
+    private readonly proxy?: URL,
   ) {
-    const { host, port } = proxy ?? address;
+    const { host, port } = proxy ? proxyAddress(proxy) : address;
     const credentials = new HandshakeCredentials(
       () => !this.closed,
       async (socket) => this.handshake(await this.throughProxy(socket)),
@@ -106,7 +106,7 @@ export class Channel {
     socket.on("error", () => {});
     if (!this.proxy) return socket;
     return tunnel(socket, this.proxy, this.address).catch((error: unknown) => {
-      const reason = `the proxy ${formatAddress(this.proxy!)} gives no connection (${messageOf(error)})`;
+      const reason = `the proxy ${this.proxy!.host} gives no connection (${messageOf(error)})`;
       this.failure = { kind: "unreachable", reason };
       throw error;
     });

@@ -1,10 +1,10 @@
 import type { Readable } from "node:stream";
 import * as grpc from "@grpc/grpc-js";
 import { formatAddress, parseAddress, TALOS_API_PORT } from "../../config/api-address";
+import { proxyFor } from "../proxy";
 import type { Channel } from "./channel";
 import { Dialler } from "./dialler";
 import { explainStatus, type Failure, TalosError, type Target } from "./error";
-import { proxyFor } from "./proxy";
 import type { Trust } from "./trust";
 import { type CallName, methodOf, type Reply, type Request, type Sent } from "./wire";
 
@@ -42,13 +42,7 @@ export class Connection {
 
   static open({ node, endpoint }: Target, trust: Trust, defaults: CallOptions): Connection {
     const address = endpoint === undefined ? parseAddress(node, "node") : parseAddress(endpoint, "endpoint");
-    return new Connection(
-      node,
-      endpoint ?? node,
-      new Dialler(address, trust, proxyFor(address, process.env)),
-      defaults,
-      true,
-    );
+    return new Connection(node, endpoint ?? node, new Dialler(address, trust, proxyFor(address)), defaults, true);
   }
 
   forNode(node: string): Connection {

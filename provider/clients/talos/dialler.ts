@@ -1,6 +1,5 @@
 import type { Address } from "../../config/api-address";
 import { Channel } from "./channel";
-import type { Proxy } from "./proxy";
 import type { Trust } from "./trust";
 
 /** The channels to one address. One that failed is retired, so the next call dials at once instead of backing off. */
@@ -13,7 +12,7 @@ export class Dialler {
   constructor(
     readonly address: Address,
     readonly trust: Trust,
-    private readonly proxy?: Proxy,
+    private readonly proxy?: URL,
   ) {}
 
   acquire(): Channel {

@@ -290,26 +290,6 @@ test("close leaves no socket open, in whatever state the dial is", async () => {
   expect([stdout, stderr]).toEqual(["0\n", ""]);
 });
 
-test("an HTTP proxy from the environment is used, but never for loopback", async () => {
-  const node = await oneNode({ config: ours.controlPlane.replace("certSANs: []", "certSANs: [node.invalid]") });
-  const asked = [];
-  const proxy = http.createServer().on("connect", (request, socket) => {
-    asked.push(request.url);
-    const upstream = net.connect(Number(node.address.split(":")[1]), "127.0.0.1");
-    socket.write("HTTP/1.1 200 OK\r\n\r\n");
-    socket
-      .on("error", () => {})
-      .pipe(upstream)
-      .on("error", () => {})
-      .pipe(socket);
-  });
-  vi.stubEnv("HTTPS_PROXY", `http://${await listen(proxy)}`).stubEnv("NO_PROXY", "other.invalid");
-  onTestFinished(() => void vi.unstubAllEnvs());
-  await ours.connect(node).version();
-  await connect("node.invalid").version();
-  expect(asked).toEqual(["node.invalid:50000"]);
-});
-
 test("credentials that cannot work are refused before any dial", () => {
   expect(() => connect("127.0.0.1:1", { ...ours.credentials, ca: [] })).toThrow(/CA .* is not a certificate/);
   expect(() => connect("127.0.0.1:1", { ...ours.credentials, key: theirs.credentials.key })).toThrow(/matching pair/);

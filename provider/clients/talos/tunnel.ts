@@ -1,4 +1,4 @@
-// The tunnel to a machine through the proxy of HTTPS_PROXY.
+// A connection through an HTTP, HTTPS or SOCKS5 proxy.
 import { once } from "node:events";
 import http from "node:http";
 import net from "node:net";
@@ -7,34 +7,21 @@ import tls from "node:tls";
 import type * as Socks from "socks";
 import { type Address, formatAddress } from "../../config/api-address";
 import { onFirstUse } from "../../core/on-first-use";
-import { addressOf, proxyFor as proxyUrlFor } from "../proxy";
-
-export interface Proxy extends Address {
-  readonly protocol: string;
-  readonly username: string;
-  readonly password: string;
-}
+import { addressOf } from "../proxy";
 
 const DEFAULT_PORTS: Record<string, number> = { "http:": 80, "https:": 443, "socks5:": 1080, "socks5h:": 1080 };
 const socks = onFirstUse<typeof Socks>("socks");
 
-/** The proxy through which to reach `address`, if any. */
-export function proxyFor(address: Address, env: NodeJS.ProcessEnv): Proxy | undefined {
-  const url = proxyUrlFor(address, env);
-  return (
-    url && {
-      protocol: url.protocol,
-      host: addressOf(url).host,
-      port: Number(url.port) || DEFAULT_PORTS[url.protocol]!,
-      username: querystring.unescape(url.username),
-      password: querystring.unescape(url.password),
-    }
-  );
+/** Where a proxy is dialled. */
+export function proxyAddress(proxy: URL): Address {
+  return { host: addressOf(proxy).host, port: Number(proxy.port) || DEFAULT_PORTS[proxy.protocol]! };
 }
 
 /** Asks the proxy that `socket` is connected to for a connection to `target`. */
-export async function tunnel(socket: net.Socket, proxy: Proxy, target: Address): Promise<net.Socket> {
-  const { protocol, host, port, username, password } = proxy;
+export async function tunnel(socket: net.Socket, proxy: URL, target: Address): Promise<net.Socket> {
+  const { protocol } = proxy;
+  const { host, port } = proxyAddress(proxy);
+  const [username, password] = [querystring.unescape(proxy.username), querystring.unescape(proxy.password)];
   if (protocol.startsWith("socks")) {
     const options = { proxy: { host, port, type: 5, userId: username, password }, command: "connect" } as const;
     return (await socks().SocksClient.createConnection({ ...options, destination: target, existing_socket: socket }))
