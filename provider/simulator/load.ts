@@ -8,7 +8,6 @@ import { readSettings, type Settings } from "./settings";
 export function decode(machine: Machine, text: string): Settings {
   const osVersion = machine.os.version;
   const config = loadConfig(text, { osVersion, allowUnknown: true });
-  if (config.length === 0) throw new ConfigError([{ message: "config not found" }]);
   return readSettings(text, config, osVersion);
 }
 

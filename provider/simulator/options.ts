@@ -24,6 +24,8 @@ export interface Delays {
   readonly idleSocket: number;
   /** How long a call waits for an etcd that is not there. Talos waits until the caller's deadline. Default: 50. */
   readonly etcdWait: number;
+  /** How long the legacy Upgrade keeps trying to pull an image that does not exist. Default: 0. */
+  readonly pullRetries: number;
   /** How long the API still answers, with an error, at the end of a shutdown. Default: 5. */
   readonly machinedGone: number;
 }
@@ -39,6 +41,7 @@ export const DEFAULT_DELAYS: Delays = {
   reopen: 0,
   idleSocket: 2000,
   etcdWait: 50,
+  pullRetries: 0,
   machinedGone: 5,
 };
 

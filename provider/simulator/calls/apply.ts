@@ -1,6 +1,6 @@
 import { createTwoFilesPatch } from "diff";
 import { fromWireMode, toMilliseconds, type WireApplyMode } from "../../clients/talos/wire";
-import { ConfigError } from "../../core/problem";
+import { ConfigError, type Problem } from "../../core/problem";
 import { forecastReboot } from "../../config/reboot";
 import { check, decode } from "../load";
 import { installDiskOf } from "../machine/disks";
@@ -74,13 +74,7 @@ function load(machine: Machine, text: string, oldMaintenance: boolean) {
   const settings = refusing(
     () => decode(machine, text),
     ({ problems: [first] }) => {
-      // Talos quotes the YAML at fault, and so does this, so that tests can see whether a client passes it on.
-      const line = first?.source?.line;
-      if (first?.message === "config not found" && !oldMaintenance)
-        return new Refusal("INVALID_ARGUMENT", first.message);
-      const place = line ? `line ${line}: ` : "";
-      const excerpt = line ? `\n${text.split("\n")[line - 1]}` : "";
-      const message = `error decoding document: ${place}${first?.path ?? ""} ${first?.message}${excerpt}`;
+      const message = decodingError(first!, text);
       return oldMaintenance
         ? new Refusal("UNKNOWN", `failed to parse config: ${message}`)
         : new Refusal("INVALID_ARGUMENT", message);
@@ -101,6 +95,24 @@ function load(machine: Machine, text: string, oldMaintenance: boolean) {
   );
   checkAgainstDisks(machine, settings);
   return { settings, warnings };
+}
+
+/** Talos quotes the YAML at fault, and so does this, so that tests can see whether a client passes it on. */
+function decodingError({ message, document = "v1alpha1", path = "", source }: Problem, text: string): string {
+  const line = source?.line;
+  if (!line && message.includes("empty")) return "config not found";
+  const name =
+    document === "v1alpha1" ? "/v1alpha1/" : `v1alpha1/${document.includes("/") ? document : `${document}/`}`;
+  const head = `error decoding document ${name} (line ${line ?? 1}):`;
+  const excerpt = text.split("\n")[(line ?? 0) - 1]?.trim() ?? "";
+  if (!/^unknown (field|kind)|came with Talos/.test(message)) return `${head} ${path} ${message}\n${excerpt}`;
+  if (path === "kind") return `${head} "${document.split("/")[0]}" "v1alpha1": not registered`;
+  const parents = path
+    .replace(/\[\d+\]/g, "")
+    .split(".")
+    .slice(0, -1);
+  const lines = [...parents.map((key) => `${key}:`), excerpt].map((each, depth) => "    ".repeat(depth) + each);
+  return `${head} unknown keys found during decoding:\n${lines.join("\n")}\n`;
 }
 
 function checkAgainstDisks(machine: Machine, { install, partitionedVolumes }: Settings): void {

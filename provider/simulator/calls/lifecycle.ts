@@ -5,6 +5,7 @@ import { BOOT_PARTITIONS, volumesOf } from "../machine/disks";
 import type { Machine } from "../machine/machine";
 import { reboot, reset, runInstaller, upgrade } from "../machine/sequences";
 import { Refusal } from "../refusal";
+import { sleep } from "../world";
 import { anyEtcd } from "./etcd";
 import { ADMIN, type Handlers, only, OPERATOR } from "./handler";
 
@@ -24,10 +25,13 @@ export const lifecycleCalls: Handlers<
   Upgrade: {
     roles: ADMIN,
     writes: true,
-    run({ image, stage, force, preserve }, { machine }) {
+    async run({ image, stage, force, preserve }, { machine, signal }) {
       if (machine.release.upgradeNeedsInstall) requireInstalled(machine);
       const failure = pullFailure(machine, image);
-      if (failure) throw new Refusal("UNKNOWN", `error validating installer image "${image}": ${failure}`);
+      if (failure) {
+        await sleep(machine.world.delays.pullRetries, signal);
+        throw new Refusal("UNKNOWN", `error validating installer image "${image}": ${failure}`);
+      }
       if (machine.config?.controlPlane && !force && !(preserve && machine.release.preserveSkipsEtcdCheck))
         checkEtcd(machine);
       return only({ ack: "Upgrade request received", actorId: upgrade(machine, image, { stage, preserve }) });

@@ -214,8 +214,12 @@ describe("ApplyConfiguration", () => {
   };
   test.each([
     ["an empty config", "", /^config not found$/],
-    ["an unknown field", edited(controlPlane, ({ machine }) => (machine.nope = 1)), /decode|does not know/],
-    ["an unknown kind", `${controlPlane}---\napiVersion: v1alpha1\nkind: Nope\n`, /decode|does not know/],
+    [
+      "an unknown field",
+      edited(controlPlane, ({ machine }) => (machine.nope = 1)),
+      /does not know a key of the config \(machine\.nope\)/,
+    ],
+    ["an unknown kind", `${controlPlane}---\napiVersion: v1alpha1\nkind: Nope\n`, /does not know the kind Nope/],
     ["an invalid config", "version: v1alpha1\nmachine: { type: worker }\n", /errors? occurred/],
     [
       "documents without v1alpha1",

@@ -71,7 +71,7 @@ describe("reboot and reset", () => {
 
 describe("images and upgrades", () => {
   test("an image that the registry lacks", async () => {
-    const { node, client } = await start([RUNNING]);
+    const { node, client } = await start([RUNNING], { delays: { pullRetries: FOR_EVER } });
     node.inject({ failPull: true });
     const error = await failure(client.pullImage(`${INSTALLER}:v1.14.1`));
     expect(error).toMatchObject({
@@ -83,6 +83,7 @@ describe("images and upgrades", () => {
       code: "INTERNAL",
       reason: expect.stringContaining("not found in containerd store"),
     });
+    expect((await failure(client.upgrade(`${INSTALLER}:v1.14.1`, { timeoutMs: 100 }))).kind).toBe("timeout");
   });
 
   test("on GRUB the legacy call keeps extraKernelArgs, and LifecycleService drops them", async () => {
