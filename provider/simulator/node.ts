@@ -42,7 +42,7 @@ export function buildMachine(
   }
   machine.systemDisk = systemDisk;
   machine.hasMeta = meta !== false;
-  for (const [key, value] of Object.entries(meta)) machine.meta.set(Number(key), value);
+  for (const [key, value] of Object.entries<string>(meta || {})) machine.meta.set(Number(key), value);
   if (options.config !== undefined) {
     const settings = (machine.stored = decode(machine, options.config));
     check(machine, settings);

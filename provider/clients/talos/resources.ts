@@ -33,36 +33,9 @@ export interface AddressStatus {
   flags: string[];
 }
 
-export interface PlatformMetadata {
-  platform: string;
-  hostname: string;
-  region: string;
-  zone: string;
-  instanceType: string;
-  instanceId: string;
-  providerId: string;
-  spot: boolean;
-  internalDns: string;
-  externalDns: string;
-  tags: Record<string, string>;
-}
-
-export interface SystemInformation {
-  manufacturer: string;
-  productName: string;
-  version: string;
-  serialNumber: string;
-  uuid: string;
-  wakeUpType: string;
-  skuNumber: string;
-}
-
-export interface ControllerManagerConfig {
-  enabled: boolean;
-  image: string;
-  podCidrs: string[];
-  serviceCidrs: string[];
-}
+export type PlatformMetadata = messages.SpecsPlatformMetadata;
+export type SystemInformation = messages.SpecsSystemInformation;
+export type ControllerManagerConfig = messages.SpecsControllerManagerConfig;
 
 /** The part of a Kubernetes PodStatus that tells what runs. */
 export interface PodStatus {

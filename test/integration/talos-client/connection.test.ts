@@ -1,6 +1,5 @@
 import { once } from "node:events";
 import http from "node:http";
-import net from "node:net";
 import path from "node:path";
 import { inspect } from "node:util";
 import { beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
