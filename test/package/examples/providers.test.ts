@@ -108,10 +108,11 @@ describe("Proxmox", () => {
     for (const node of NODES) {
       const { address } = example.of(VM)[node].initialization.ipConfigs[0].ipv4;
       const documents = documentsOf(example.config(node));
-      expect(documents.find(({ kind }) => kind === "LinkConfig").addresses).toEqual([{ address }]);
+      const [link] = documents[0].machine.network.interfaces;
+      expect(link.addresses).toEqual([address]);
       expect(`${example.machine(node).node}/24`).toBe(address);
       expect(documents[0].machine.install.image).toBe(`factory.talos.dev/nocloud-installer/${schematic}:${release}`);
-      expect(documents.some(({ kind }) => kind === "Layer2VIPConfig")).toBe(node.startsWith("cp"));
+      expect(link.vip !== undefined).toBe(node.startsWith("cp"));
     }
   });
 });

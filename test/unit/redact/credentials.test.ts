@@ -56,6 +56,7 @@ describe("in text", () => {
     "secretName: a\nexistingSecret: b\nimagePullSecrets:\n  - name: c\nsecret:\n  optional: true\nresources: [secrets]\n",
     "automountServiceAccountToken: false\ntoken-ttl: 24h\nmax_tokens: 100\nauthorization-mode: Node,RBAC\n",
     "--tls-private-key-file=/etc/a.key --client-key=/etc/ssl/key --token=$(TOKEN) KEYBOARD=us monkey=see",
+    "--feature-gates=ServiceAccountTokenJTI=true,Other=false example.com/key=a kernel.keys.root_maxbytes=25000000",
     "image: example.com/secret:1.2\nother: a:1@sha256:abcdef\nssh://git@example.com/a.git",
     "description: Basic authentication needs a Bearer token. Give the secret: its name will do.",
     "kind: ExternalSecret\ndata:\n  a: b\n---\nkind: Role\nsubjects:\n  - kind: Secret\n    name: a\n",

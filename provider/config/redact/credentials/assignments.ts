@@ -18,9 +18,9 @@ const KUBERNETES = /\b(apiVersion|tolerations|matchExpressions|\w{1,20}KeyRef)\b
 const LINE_START = /^[ \t#+]*(- +)*(export +|ENV +|Environment=)?([\w.:-]*\/)*:?$/;
 
 const QUOTED = /"""([^]*?)"""|'''([^]*?)'''|"((?:[^"\\]|\\[^])*)"|'((?:[^']|'')*)'|\\"(.*?)\\"/dy;
-const REST_OF_YAML_LINE = /(?:[!&]\S* +)*(.*?)[ \t]*(?:[ \t]#.*)?$/dmy;
+const REST_OF_YAML_LINE = /(?:[!&]\S* +)*(\S*(?:[ \t]+[^\s#]\S*)*)/dy;
 /** Another argument ends it. */
-const REST_OF_LINE = /(.*?)[ \t]*(?:[ \t](?:--?\w|[\w.-]+=|#|\\$).*)?$/dmy;
+const REST_OF_LINE = /(\S*(?:[ \t]+(?!--?\w|[\w.-]+=|#|\\$)\S+)*)/dmy;
 const QUERY_VALUE = /([^\s&#"'\\]*)/dy;
 const FLOW_VALUE = /([^\r\n,}\]]*)/dy;
 const WORD = /([^\s"']*)/dy;
@@ -37,8 +37,9 @@ export function assignmentSpans(text: string, isMessage: boolean): Span[] {
   for (const match of text.matchAll(ASSIGNMENT)) {
     const [, name = "", closingQuote, sign = ""] = match;
     const isColon = sign.endsWith(":");
+    if (match.index < (spans.at(-1)?.end ?? 0)) continue;
     if (!saysSecret(name) || (isMessage && (isColon ? !closingQuote : sign !== "="))) continue;
-    add(name, assigned(text, match), inKubernetes && isColon);
+    add(name, assigned(text, match), (inKubernetes && isColon) || text[match.index - 1] === "/");
   }
   if (isMessage) return spans;
   for (const pattern of [FLAG, TWO_WORDS]) {

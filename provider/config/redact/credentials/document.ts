@@ -20,6 +20,8 @@ const NAMED_VALUES = /^(env|variables|extraArgs|headers|extraManifestHeaders)$/;
 /** Kubernetes shows these to everyone. */
 const PUBLIC_MAPS = /^(nodeLabels|nodeTaints|labels|taints|matchLabels|nodeSelector)$/;
 
+const PUBLIC_FLAGS = /^(node-labels|register-with-taints)$/;
+
 const pathKey = (path: Path) => JSON.stringify(path);
 
 /** The nodes of a fleet share most of their documents, which never change. */
@@ -64,7 +66,7 @@ function foundIn(document: Document): ReadonlyMap<string, Found> {
 
   /** `name` is what the user, not Talos, calls the value. */
   function visit(value: Value, type: Type | undefined, path: Path, name: string, inKubernetes: boolean): void {
-    if (value === null || typeof value === "boolean" || type?.secret) return;
+    if (value === null || typeof value === "boolean" || type?.secret || PUBLIC_FLAGS.test(name)) return;
     if (isList(value)) {
       value.forEach((item, index) => {
         const itemName = flagBefore(value[index - 1], item) ?? name;

@@ -25,9 +25,11 @@ const QUALIFIERS = /^(public|pub|authorized|topology|label|annotation|taint|sort
 /** Kernel arguments that hold a whole machine config, compressed. */
 const EMBEDDED_CONFIG = /^talos\.config\.(inline|early)$/;
 
-const SWITCH = /^(true|false|yes|no|on|off|null|~|none|auto|enabled|disabled|required|optional)$/i;
+/** Also the first of a list of feature gates. */
+const SWITCH =
+  /^((true|false)(,\w+=(true|false))*,?|yes|no|on|off|null|~|none|auto|enabled|disabled|required|optional)$/i;
 const VARIABLE = /^(\$[A-Z_]+|\$\{[\w.]+\}|\$\([^()]+\)|\{\{[^{}]*\}\})$/;
-const QUANTITY = /^(\d{1,7}|(\d+(ms|s|m|h))+)$/;
+const QUANTITY = /^(\d{1,12}|(\d+(ms|s|m|h))+)$/;
 
 /** Base64 may start with a slash too, but it has capitals and no extension. */
 const FILE_PATH = /^(\.{0,2}(\/[a-z\d_.@-]+){2,}\/?|\.{0,2}(\/[\w.@-]+)+\.[a-z]{2,5}|[\w.-]+\.(pem|key|crt))$/;
@@ -46,7 +48,7 @@ export function saysSecret(name: string): boolean {
 }
 
 /** Whether the name ends in its secret word, as `DB_PASSWORD` does and `TOKEN_RETRIES` does not. */
-export const endsInSecretWord = (name: string) => /(key|token|secret|pass(word|wd|phrase)?|pwd|psk)$/i.test(name);
+export const endsInSecretWord = (name: string) => /(key|token|secret|pass(word|wd|phrase)?|pwd|psk)[_\d]*$/i.test(name);
 
 /** Has a stretch of letters and digits that nobody would choose as a name. */
 export function looksRandom(text: string): boolean {
