@@ -3,3 +3,5 @@ import { toolsPath } from "../../scripts/tools/paths.mjs";
 
 process.env.PATH = toolsPath;
 fc.configureGlobal({ seed: Number(process.env.SEED ?? 20261225) });
+// The Go programs of the tests are short-lived, and spend less of their time on garbage this way.
+process.env.GOGC ??= "400";

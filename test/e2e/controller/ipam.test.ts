@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { EVENTUALLY } from "../../support/kubernetes";
-import { nodeOf, UNINITIALIZED } from "./objects";
-import { LEASES, NODES, simulateMachines, useControllerCluster, USER } from "./support";
+import { nodeOf, UNINITIALIZED } from "../../integration/controllers/objects";
+import { LEASES, NODES, simulateMachines, useControllerCluster, USER } from "../../integration/controllers/support";
 
 const cluster = useControllerCluster();
 const ipam = (cidrs, ...more) => [

@@ -1,7 +1,15 @@
 import { expect, test } from "vitest";
 import { EVENTUALLY } from "../../support/kubernetes";
-import { nodeOf, NOT_READY, UNINITIALIZED } from "./objects";
-import { documented, fileOf, LEASES, NODES, simulateMachines, useControllerCluster, USER } from "./support";
+import { nodeOf, NOT_READY, UNINITIALIZED } from "../../integration/controllers/objects";
+import {
+  documented,
+  fileOf,
+  LEASES,
+  NODES,
+  simulateMachines,
+  useControllerCluster,
+  USER,
+} from "../../integration/controllers/support";
 
 const cluster = useControllerCluster();
 const fresh = (name, ip = "127.0.0.1") => nodeOf(name, { ip, taints: [UNINITIALIZED] });

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { EVENTUALLY } from "../../support/kubernetes";
-import { nodeOf } from "./objects";
-import { CSRS, NODES, useControllerCluster, USER } from "./support";
+import { nodeOf } from "../../integration/controllers/objects";
+import { CSRS, NODES, useControllerCluster, USER } from "../../integration/controllers/support";
 
 // Recent API servers refuse a foreign common name themselves. The controller must not rely on that.
 const cluster = useControllerCluster({ nodeRestriction: false });
