@@ -8,8 +8,8 @@ import { ENTRIES, isolatedInstall, manifest } from "./support";
 const { name: PACKAGE } = manifest;
 const PULUMI = { "@pulumi/pulumi": "node_modules/@pulumi/pulumi" };
 const KUBERNETES = { "@pulumi/kubernetes": "node_modules/@pulumi/kubernetes" };
-/** Each form in which tsc writes an import, in code and in declarations. */
-const IMPORT = /(?:^(?:import|export) (?:.* from )?|(?<![.\w])(?:require|import)\()"([^"]+)"/gm;
+/** Each form in which tsc writes an import, in code and in declarations, and a call of `onFirstUse`. */
+const IMPORT = /(?:^(?:import|export) (?:.* from )?|(?<![.\w])(?:require|import)\(|\.onFirstUse\)\()"([^"]+)"/gm;
 
 /** The Kubernetes client is an ES module, which `require.cache` would not show. This hook sees each of those. */
 const WATCH_IMPORTS = `
