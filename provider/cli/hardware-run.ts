@@ -4,8 +4,16 @@ import { decodeText } from "../config/yaml";
 import { askMachine, NeedsCredentialsError, readDisks, readLinks } from "../operations/hardware";
 import { parseTalosconfig } from "../pki";
 import { EXIT, UsageError } from "./exit";
-import type { HardwareFlags } from "./hardware";
 import { printJson, printTable, reporting } from "./print";
+
+export interface HardwareFlags {
+  readonly talosconfig?: string;
+  readonly endpoint?: string;
+  readonly fingerprint?: string;
+  readonly all?: boolean;
+  readonly json?: boolean;
+  readonly selector?: string;
+}
 
 const VIRTUAL_DISK = /^\/dev\/(loop|dm-|zram)/;
 

@@ -1,13 +1,5 @@
 import type { Command } from "commander";
-
-export interface HardwareFlags {
-  readonly talosconfig?: string;
-  readonly endpoint?: string;
-  readonly fingerprint?: string;
-  readonly all?: boolean;
-  readonly json?: boolean;
-  readonly selector?: string;
-}
+import type { HardwareFlags } from "./hardware-run";
 
 export function registerHardware(program: Command): void {
   const add = (name: "disks" | "links", description: string, hidden: string) =>
