@@ -1,6 +1,5 @@
-import { readBytes } from "../clients/files/read";
+import { readContent, textOf } from "../clients/files/content";
 import type { TalosClient } from "../clients/talos";
-import { decodeText } from "../config/yaml";
 import { askMachine, NeedsCredentialsError, readDisks, readLinks } from "../operations/hardware";
 import { parseTalosconfig } from "../pki";
 import { EXIT, UsageError } from "./exit";
@@ -57,7 +56,7 @@ export function runLinks(node: string, flags: HardwareFlags): Promise<number> {
 async function ask<T>(node: string, flags: HardwareFlags, read: (client: TalosClient) => Promise<T>): Promise<T> {
   const { talosconfig: file, endpoint, fingerprint } = flags;
   const credentials =
-    file === undefined ? undefined : parseTalosconfig(decodeText(readBytes(file), file), { sourceName: file });
+    file === undefined ? undefined : parseTalosconfig(textOf(readContent(file)), { sourceName: file });
   return askMachine({ node, endpoint, fingerprint }, credentials, read).catch((error: unknown) => {
     throw error instanceof NeedsCredentialsError ? new UsageError(`${error.message}: give --talosconfig`) : error;
   });

@@ -66,13 +66,19 @@ function withFactoryFormat({ schematic, ...options }: Record<string, unknown>, r
     return { ...options, customization: UNKNOWN, architecture: options.architecture ?? UNKNOWN };
   const content = schematic instanceof Uint8Array ? decodeText(schematic, "schematic") : schematic;
   const documents = typeof content === "string" ? readYaml(content, "schematic") : undefined;
+  // A file that was emptied by mistake would take every extension off the machines.
+  if (documents?.length === 0) report(["schematic"], "is empty", "for a schematic that customises nothing, write {}");
   if (documents && documents.length > 1) report(["schematic"], "has more than one YAML document");
   const spelling = (path: Path) => {
     const node = documents?.[0] && nodeAt(documents[0].root, path.slice(1));
     return node?.kind === "scalar" ? node.text : undefined;
   };
   const given = documents ? (documents[0]?.data ?? {}) : content;
-  const fields = (conform(given, factoryFormatShape, ["schematic"], { report, spelling }) ?? {}) as Mapping;
+  const problems: Parameters<Report>[] = [];
+  const reader = { report: (...problem: Parameters<Report>) => void problems.push(problem), spelling };
+  const fields = conform(given, factoryFormatShape, ["schematic"], reader) as Mapping | undefined;
+  for (const problem of problems) report(...problem);
+  if (!fields || problems.length > 0) return options;
   for (const key of Object.keys(fields)) if (options[key] !== undefined) report([key], "is also set in schematic");
   return { ...options, ...fields };
 }

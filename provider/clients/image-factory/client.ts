@@ -121,7 +121,7 @@ export class ImageFactory {
         const { name, code = "the connection failed" } = error as NodeJS.ErrnoException;
         return { text: name === "AbortError" ? `no answer in ${TIMEOUT_MS / 1000}s` : messageOf(error) || code };
       });
-      if (status !== undefined && status < 300) return text!;
+      if (status !== undefined && status < 300) return text;
       const delay = this.#retryDelaysMs[attempt];
       if (delay !== undefined && (status === undefined || status === 429 || status >= 500)) {
         await setTimeout(delay);

@@ -17,7 +17,7 @@ test.each([
     "fa8e05f142a851d3ee568eb0a8e5841eaf6b0ebc8df9a63df16ac5ed2c04f3e6",
   ],
   [{ bootloader: "auto", customization: { systemExtensions: {} } }, EMPTY],
-  [{ schematic: "" }, EMPTY],
+  [{ schematic: "{}" }, EMPTY],
   [
     { schematic: "customization:\r\n  extraKernelArgs: [noapic]\r\n", kernelArguments: ["nolapic"] },
     "9cba8e32753f91a16c1837ab8abf356af021706ef284aef07380780177d9a06c",
@@ -143,6 +143,8 @@ test("an existing id gives the installer, in an inventory too", () => {
 
 test.each([
   [{ schematicId: "ab".repeat(32), extensions: ["gvisor"] }, /^extensions: cannot be given beside schematicId/],
+  [{ schematic: "# nothing" }, /^schematic: is empty/],
+  [{ schematic: "overlay: {image: i}" }, /^schematic.overlay.name: is required/],
   [{ schematicId: "ab" }, /^schematicId: "ab" is not a schematic's id/],
   [{ bootloader: "grub", customization: { bootloader: "grub" } }, /^bootloader: is also set as customization/],
   [{ owner: "a", schematic: "owner: b" }, /^owner: is also set in schematic/],
