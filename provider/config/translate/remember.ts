@@ -22,8 +22,7 @@ export class Remembered<Result> {
 
   /** `compute` may depend only on `inputs` and on the machine that it is given. */
   get(section: Section, machine: ConfigLookup, inputs: Value, compute: (machine: ConfigLookup) => Result): Result {
-    const { documents: _, ...facts } = machine;
-    const all = [facts as Mapping, inputs];
+    const all = [{ ...machine, documents: null } as Mapping, inputs];
     const entries = this.entries.get(section) ?? [];
     const index = entries.findIndex(
       (entry) =>
