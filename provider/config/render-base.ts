@@ -35,8 +35,9 @@ const UNKNOWN_BASE: Base = {
 export function baseOf(options: RenderOptions, talosVersion: Version, target: Target): Base {
   if (options.data !== undefined && options.data !== null) {
     // A Kapitan target's configs are made only once the cluster's secrets are known.
-    const given = options.data as GivenData | ((secrets: RenderOptions["secrets"]) => GivenData);
-    return { ...readData(typeof given === "function" ? given(options.secrets) : given, target), warnings: [] };
+    const { data, secrets } = options;
+    const given = typeof data === "function" ? (data as (bundle: typeof secrets) => GivenData)(secrets) : data;
+    return { ...readData(given, target), warnings: [] };
   }
   if (isUnknown(options.talosVersion) || isUnknown(options.machineType)) return UNKNOWN_BASE;
   return generate(settingsOf(options, target), talosVersion, target);
