@@ -17,7 +17,7 @@ import { checkSettings, namePatches, settingsPatches } from "./patches";
 import { DEFAULT_IMAGE_FACTORY } from "./image-urls";
 import { checkedSchematic } from "./schematic-check";
 import { OPTION_FIELDS } from "./shapes";
-import { applyShorthands, HOSTNAME } from "./shorthands";
+import { applyShorthands, HOSTNAME, withSans } from "./shorthands";
 import { find, merge, toTree, toValue, valueIn, type Tree } from "./tree";
 import type { Inventory, InventoryNode, InventoryPlan, Layer, NodePlan, Schematic } from "./types";
 import { forWorker } from "./workers";
@@ -85,6 +85,7 @@ class Planner {
     const isIncomplete = !machine || layers.some((layer) => layer.isIncomplete);
     let settings = applyShorthands(merged.settings, isIncomplete ? { ...node, ip: [] } : node, at, findings);
     if (type === "worker") settings = forWorker(settings, talosVersion);
+    settings = withSans(settings, this.inventory.additionalSans);
     checkSettings(settings, { name, type }, findings);
 
     const [ip] = toList(node.ip);

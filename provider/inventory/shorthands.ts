@@ -46,6 +46,16 @@ export function applyShorthands(settings: Tree, node: InventoryNode, at: Path, f
   return update(result, [...INTERFACES, "*"], () => ({ ...link, fields }));
 }
 
+/** A layer's list of SANs replaces the generated one, and must not take the cluster's `additionalSans` with it. */
+export function withSans(settings: Tree, additionalSans: string | readonly string[] = []): Tree {
+  const join = (tree: Tree) => {
+    const [own, added] = [toValue(tree), toList(additionalSans)];
+    return isList(own) ? leaf([...own, ...added.filter((name) => !own.includes(name))], tree.at) : tree;
+  };
+  if (additionalSans.length === 0) return settings;
+  return update(update(settings, ["machine", "certSANs"], join), ["cluster", "apiServer", "certSANs"], join);
+}
+
 /** The list of interfaces, or `UNKNOWN` while it or a section around it is not known. */
 export function linksOf(settings: Tree): Value {
   const around = INTERFACES.map((_, depth) => find(settings, INTERFACES.slice(0, depth + 1)));

@@ -1,8 +1,8 @@
 import { sensitiveValues } from "../model";
 import type { Context } from "./context";
 
-/** `${NAME}`, with or without a default, or a `$NAME` that is the whole value. */
-const PLACEHOLDER = /\$\{[A-Za-z_][\w.]*(?::?[-=+?][^}]*)?\}|^\$[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$/;
+/** `${NAME}`, with or without a default, or a `$NAME` in capitals that is the whole value. */
+const PLACEHOLDER = /\$\{[A-Za-z_][\w.]*(?::?[-=+?][^}]*)?\}|^\$[A-Z][A-Z0-9_]+$/;
 
 /** Nothing fills in a patch's variables, so Talos would take the placeholder itself for the password or the key. */
 export function checkPlaceholders(context: Context): void {

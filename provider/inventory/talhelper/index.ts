@@ -4,10 +4,12 @@ import { optionProblems } from "../../config/options-check";
 import { contractOf } from "../../config/generate/contract";
 import { sensitiveValues } from "../../config/model";
 import { defined } from "../../config/recipes/recipe";
+import { Secrecy, SECRET } from "../../config/redact";
 import { unknownSecrets } from "../../config/secrets";
 import { readYaml, textAt, nodeAt } from "../../config/yaml";
 import { ConfigError, formatPath, Problem, type ProblemFields } from "../../core/problem";
 import { isUnknown, UNKNOWN } from "../../core/unknown";
+import type { Value } from "../../core/value";
 import { tryParseVersion } from "../../core/version";
 import { checkNodeName } from "../check";
 import { Findings } from "../findings";
@@ -57,13 +59,13 @@ export function importTalhelper(project: Project, secretNames: ReadonlySet<strin
     const nodes = importNodes(cluster, context);
 
     // Only the finished configs show that a variable with a harmless name is a password.
-    const secrets = secretFieldsOf(nodes);
-    const exposed = [...variables.written].filter(([, text]) => secrets.some(({ value }) => value === text));
+    const masked = maskedIn(nodes);
+    const exposed = [...variables.written].filter(([, text]) => masked.has(text));
     if (exposed.length > 0)
       return importTalhelper(project, new Set([...secretNames, ...exposed.map(([name]) => name)]));
 
     const files = new Map([[INVENTORY_FILE, inventoryText(head, new Layout(nodes), variables)], ...output.files]);
-    for (const { value, ...place } of secrets) {
+    for (const { value, ...place } of secretFieldsOf(nodes)) {
       if (![...files.values()].some((text) => typeof text === "string" && text.includes(value))) continue;
       const message = "is a secret that your files have in clear, and so do the new ones";
       warnings.push({ ...place, message, fix: "move it to talenv.sops.yaml, and import again" });
@@ -193,6 +195,13 @@ function importNodes(cluster: Entry, context: ImportContext): ImportedNode[] {
   }
   findings.conclude();
   return nodes;
+}
+
+/** What a preview would mask although nobody marked it. */
+function maskedIn(nodes: readonly ImportedNode[]): Set<Value> {
+  const masked = new Set<Value>();
+  for (const { config } of nodes) Secrecy.of().walk(config, { replace: (secret) => (masked.add(secret), SECRET) });
+  return masked;
 }
 
 /** The fields that Talos redacts, apart from the cluster's own secrets. */

@@ -82,8 +82,6 @@ function contentOf(schematic: Entry): Mapping {
   const extensions = customization.get("systemExtensions", "officialExtensions");
   const short = extensions.items.find(({ revealed }) => !revealed.includes("/"));
   if (short) throw short.error("is no extension's name", `write siderolabs/${short.text}`);
-  const other = [schematic.get("owner"), customization.get("embeddedMachineConfiguration")].find(({ isSet }) => isSet);
-  if (other) throw other.error("cannot be imported", "give the node its talosImageURL");
   const filled = ({ value, isSet }: Entry) =>
     isSet && (!isMapping(value) || Object.values(value).some(Boolean)) ? value : undefined;
   return defined({
@@ -93,6 +91,8 @@ function contentOf(schematic: Entry): Mapping {
     overlay: filled(schematic.get("overlay")),
     bootloader: filled(customization.get("bootloader")),
     secureBoot: filled(customization.get("secureboot")),
+    embeddedMachineConfiguration: filled(customization.get("embeddedMachineConfiguration")),
+    owner: filled(schematic.get("owner")),
     sectorSize: filled(customization.get("diskImage", "sectorSize")),
   });
 }

@@ -5,9 +5,16 @@ import { ConfigError, formatPath, type Path, type ProblemFields, type Source } f
 import { anything, conform, flag, listOf, mapOf, object, text, type Fields, type Shape } from "../../core/shape";
 import { isUnknown } from "../../core/unknown";
 import { isList, isMapping, valueAt, type Mapping, type Value } from "../../core/value";
-import { shapeOf } from "../section-shape";
 import type { ProjectFile } from "./project";
 import type { Variables } from "./variables";
+
+/** A port or a size may be a number, and has to stay one. The config's own reader checks those. */
+function shapeOf(type: Type): Shape {
+  if (type.kind === "struct")
+    return object(Object.fromEntries([...type.fields].map(([key, field]) => [key, shapeOf(field)])));
+  if (type.kind === "list") return listOf(shapeOf(type.item));
+  return type.kind === "string" ? text : type.kind === "bool" ? flag : anything;
+}
 
 const modelled = (kind: string, ...path: Path) => shapeOf(typeAt(kind, path) as Type);
 const machine = (...path: Path) => modelled(V1ALPHA1, "machine", ...path);
