@@ -119,8 +119,8 @@ export class Field {
     this.findings.push({ severity: "warning", message, fix, fields: [this] });
   }
 
-  advise(message: string, fix: string): void {
-    this.findings.push({ severity: "advice", message, fix, fields: [this] });
+  advise(message: string, fix: string, ...others: Field[]): void {
+    this.findings.push({ severity: "advice", message, fix, fields: [this, ...others] });
   }
 
   /** Reports an empty value. `what` completes "set KEY to". */
