@@ -52,7 +52,8 @@ export function schemaOf(root, minor) {
     const { name, home, source } = locate(type, folder);
     if (name === "TypeMeta") return ["apiVersion", "kind"].forEach((key) => fields.set(`${owner}.${key}`, "string"));
     const [, body] = new RegExp(`^type ${name} struct \\{([^]*?)^\\}`, "m").exec(source());
-    for (const [, fieldType, key] of body.matchAll(/(\S+)\s+`json:"([\w-]*)/g)) {
+    for (const [, embedded] of body.matchAll(/^\t([\w.]+)$/gm)) addFields(owner, embedded, home);
+    for (const [, fieldType, key] of body.matchAll(/(\S+)\s+`[^`\n]*json:"([\w-]*)/g)) {
       if (key === "") addFields(owner, fieldType, home);
       else if (key !== "-") fields.set(`${owner}.${key}`, resolve(fieldType, home));
     }

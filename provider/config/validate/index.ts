@@ -2,7 +2,7 @@ import { type Config, documentId, V1ALPHA1 } from "../document";
 import { ConfigError, formatPath, formatSource, type Path, Problem, type Source } from "../../core/problem";
 import type { Version } from "../../core/version";
 import { Secrecy } from "../redact";
-import { checkKnownBreakage } from "./breakage";
+import { checkKnownBreakage } from "./breakage/index";
 import { checkAcrossDocuments, checkIdentities } from "./config";
 import { checkConflicts } from "./conflicts";
 import { Context, type Mode, MODES } from "./context";

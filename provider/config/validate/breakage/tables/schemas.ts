@@ -271,9 +271,9 @@ AnonymousAuthCondition.path 31-37 string
 AnonymousAuthConfig.conditions 31-37 []AnonymousAuthCondition
 AnonymousAuthConfig.enabled 31-37 bool
 AuthenticationConfiguration.anonymous 31-37 AnonymousAuthConfig
-AuthenticationConfiguration.apiVersion 37-37 string
+AuthenticationConfiguration.apiVersion 30-37 string
 AuthenticationConfiguration.jwt 30-37 []JWTAuthenticator
-AuthenticationConfiguration.kind 37-37 string
+AuthenticationConfiguration.kind 30-37 string
 ClaimMappings.extra 30-37 []ExtraMapping
 ClaimMappings.groups 30-37 PrefixedClaimOrExpression
 ClaimMappings.uid 30-37 ClaimOrExpression
