@@ -137,6 +137,6 @@ export const everything = {
     coreDNS: { disabled: true, image: "example.org/coredns:1" },
     extraManifests: ["https://example.org/a/install.yaml", "https://example.org/b/install.yaml"],
     extraManifestHeaders: { Token: "sesame" },
-    inlineManifests: [{ name: "namespace", contents: "kind: Namespace\n" }],
+    inlineManifests: [{ name: "namespace", contents: "{ apiVersion: v1, kind: Namespace, metadata: { name: a } }\n" }],
   },
 };

@@ -80,7 +80,10 @@ describe("every setting that has a document", () => {
     ["KubeFlannelCNIConfig", undefined],
     ["KubeExternalManifestConfig/custom-cni", { url: "https://example.org/cni.yaml", headers: { Token: "sesame" } }],
     ["KubeCoreDNSConfig", { enabled: false, image: "example.org/coredns:1" }],
-    ["KubeInlineManifestConfig/namespace", { manifest: "kind: Namespace\n" }],
+    [
+      "KubeInlineManifestConfig/namespace",
+      { manifest: "{ apiVersion: v1, kind: Namespace, metadata: { name: a } }\n" },
+    ],
   ])("gives %s", (id, fields) => expect(get(id)).toEqual(fields));
 
   test("a bond keeps its options, addresses and routes, and selects members by their permanent address", () => {

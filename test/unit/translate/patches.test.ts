@@ -19,7 +19,7 @@ describe.each(CONTRACTS)("on %s", (talosVersion) => {
       document("HostnameConfig", { auto: "off", hostname: "oak" }),
       document("LinkConfig", { name: "eth0", mtu: 9000 }),
       { machine: { certSANs: ["oak"] } },
-      [{ op: "add", path: "/cluster/etcd/extraArgs", value: { a: "b" } }],
+      [{ op: "add", path: "/cluster/etcd/extraArgs", value: { "log-level": "warn" } }],
     ];
     for (const list of [[], patches]) expect(on(list).text).toBe(on(list, { translate: false }).text);
   });
@@ -105,10 +105,10 @@ describe("beside document patches", () => {
   test("a deleted document stays deleted", () => {
     const { all } = translated([
       document("KubeFlannelCNIConfig", DELETE),
-      document("KubeAuthenticationConfig", DELETE),
+      document("KubeAuditPolicyConfig", DELETE),
       { cluster: { network: { dnsDomain: "a.local" }, apiServer: { certSANs: ["a"] } } },
     ]);
-    expect([...all("KubeFlannelCNIConfig"), ...all("KubeAuthenticationConfig")]).toEqual([]);
+    expect([...all("KubeFlannelCNIConfig"), ...all("KubeAuditPolicyConfig")]).toEqual([]);
   });
 
   test("a deletion that takes an earlier patch's settings says so", () => {
@@ -161,11 +161,11 @@ describe("beside document patches", () => {
   });
 
   test("a section that is replaced whole keeps its pinned image", () => {
-    const { get } = translated([[{ op: "add", path: "/machine/kubelet", value: { extraArgs: { a: "b" } } }]]);
+    const { get } = translated([[{ op: "add", path: "/machine/kubelet", value: { extraArgs: { v: "2" } } }]]);
     expect(get("KubeletConfig")).toEqual({
       image: "ghcr.io/siderolabs/kubelet:v1.34.1",
       config: {},
-      extraArgs: { a: "b" },
+      extraArgs: { v: "2" },
     });
   });
 

@@ -102,7 +102,7 @@ describe("a problem says where it was written and how to fix it", () => {
 });
 
 describe("configs that are known to break a node", () => {
-  const file = (op, path) => `machine: {files: [{op: "${op}", path: "${path}", content: a}]}`;
+  const file = (op, path) => `machine: {files: [{op: "${op}", path: "${path}", content: "a = 1"}]}`;
   const podSecurity = "name: PodSecurity, configuration: {exemptions: {namespaces: [a, b, a]}}";
   const errorPaths = (settings, change, knownBreakage) =>
     pathsOf(verdictOf(settings, change, { knownBreakage }).errors);

@@ -13,7 +13,7 @@ export function checkAddresses(config: Effective): void {
   const { context, network, node, programs } = config;
   const subnets = clusterSubnets(config);
   for (const link of network.links) {
-    if (link.name === "lo" || link.kind === "dummy" || link.kind === "veth") continue;
+    if (link.field.unknown || link.name === "lo" || link.kind === "dummy" || link.kind === "veth") continue;
     for (const { field, range } of [...link.addresses, ...link.vips]) {
       const subnet = subnets.find((each) => holds(each.range, hostOf(range)));
       if (!subnet) continue;

@@ -36,9 +36,9 @@ export function effectiveConfig(context: Context): Effective {
   const [machine, cluster] = [context.v1alpha1.get("machine"), context.v1alpha1.get("cluster")];
   const programs = programsOf(context, talos, either);
 
-  const portFlag = programs["kube-apiserver"]?.args.get("secure-port");
+  const portFlag = either("KubeAPIServerConfig", cluster.get("apiServer")).get("extraArgs", "secure-port");
   const portField = either("KubeAPIServerConfig", cluster.get("controlPlane", "localAPIServerPort"), "apiPort");
-  const port = portFlag && !portFlag.absent ? portFlag : portField;
+  const port = portFlag.absent ? portField : portFlag;
   return {
     context,
     talos,

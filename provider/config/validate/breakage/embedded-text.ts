@@ -11,6 +11,14 @@ const toml = onFirstUse<typeof Toml>("smol-toml");
 
 const CRI_PART = /^\/etc\/cri\/conf\.d\/[^/]+\.part$/;
 
+/** A longer document is a generated one, such as a CRD, and parsing it for each node would slow the preview. */
+const MAX_DOCUMENT = 64 * 1024;
+
+const NO_API_VERSION = "an object has no apiVersion";
+const NO_NAME = "an object has no metadata.name";
+/** Talos reads such an object, and only the API server refuses it. */
+const INCOMPLETE = [NO_API_VERSION, NO_NAME];
+
 /** `line` counts from 1. A fault never quotes the text, which may be secret. */
 interface Fault {
   readonly line: number;
@@ -51,10 +59,14 @@ function checkManifest(contents: Field): void {
   let linesBefore = 0;
   // Kubernetes cuts the text into documents before it parses any.
   for (const document of contents.text?.split(/^---[ \t]*(?:#.*)?$/m) ?? []) {
-    const fault = faultOfDocument(document);
+    const fault = document.length > MAX_DOCUMENT ? undefined : faultOfDocument(document);
     if (fault) {
       const place = `at line ${linesBefore + fault.line} of its ${contents.key}`;
-      return contents.error(`Talos cannot apply the manifest: ${place}, ${fault.message}`, fault.fix);
+      const [severity, verb] = INCOMPLETE.includes(fault.message)
+        ? (["advise", "apply"] as const)
+        : (["error", "read"] as const);
+      contents[severity](`Talos cannot ${verb} the manifest: ${place}, ${fault.message}`, fault.fix);
+      if (severity === "error") return;
     }
     linesBefore += document.split("\n").length - 1;
   }
@@ -88,8 +100,8 @@ function faultOfObject(node: unknown): string | undefined {
   const items = node.get("items");
   // The items of a typed list, such as a RoleList, may leave their kind out.
   if (isSeq(items)) return node.get("kind") === "List" ? items.items.map(faultOfObject).find(Boolean) : undefined;
-  if (!node.get("apiVersion")) return "an object has no apiVersion";
+  if (!node.get("apiVersion")) return NO_API_VERSION;
   const metadata = node.get("metadata");
   const isNamed = isAlias(metadata) || (isMap(metadata) && (metadata.has("<<") || metadata.get("name")));
-  return isNamed || String(node.get("kind")).endsWith("List") ? undefined : "an object has no metadata.name";
+  return isNamed || String(node.get("kind")).endsWith("List") ? undefined : NO_NAME;
 }

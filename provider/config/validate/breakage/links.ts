@@ -88,7 +88,7 @@ class Collector {
     const [name, selector] = [device.get("interface"), device.get("deviceSelector")];
     const link = selector.present ? this.link(undefined, selector, selector) : this.link(name.text, name);
     link.kind = (["bond", "bridge", "wireguard"] as const).find((kind) => device.get(kind).present) ?? link.kind;
-    if (device.get("dummy").filled) link.kind = "dummy";
+    if (!device.get("dummy").empty) link.kind = "dummy";
     link.lower.push(...device.get("bond", "interfaces").items, ...device.get("bridge", "interfaces").items);
     link.memberSelectors.push(...device.get("bond", "deviceSelectors").items);
     this.addClassicSettings(link, device);

@@ -10,7 +10,7 @@ export function lookUp(table: Table, program: Program, noun: string, name: strin
   if (!release || detail !== undefined) return detail;
 
   const life = table.lifeOf(name);
-  const guess = nearest(name, release.names.keys());
+  const guess = name.length > 3 ? nearest(name, release.names.keys()) : undefined;
   let fix = guess ? `use ${guess}, or remove it` : "remove it";
   if (life && life.last < program.minor!)
     fix = `remove it: the last release to have it is ${program.release(life.last)}`;
