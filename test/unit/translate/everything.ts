@@ -129,7 +129,18 @@ export const everything = {
       certSANs: ["k8s.example.org"],
       admissionControl: [{ name: "PodSecurity", configuration: { exemptions: { namespaces: ["ops"] } } }],
       auditPolicy: { apiVersion: "audit.k8s.io/v1", kind: "Policy", rules: [{ level: "None" }] },
-      authorizationConfig: [{ type: "Webhook", name: "opa", webhook: { timeout: "3s" } }],
+      authorizationConfig: [
+        {
+          type: "Webhook",
+          name: "opa",
+          webhook: {
+            timeout: "3s",
+            subjectAccessReviewVersion: "v1",
+            failurePolicy: "Deny",
+            connectionInfo: { type: "InClusterConfig" },
+          },
+        },
+      ],
     },
     controllerManager: pod,
     scheduler: { ...pod, config: { parallelism: 8 } },

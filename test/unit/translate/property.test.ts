@@ -5,13 +5,14 @@ import { talosctlErrors } from "./judges";
 import { CONTRACTS, lostIn, onClassic, rewritten, translated } from "./support";
 
 const RUNS = Number(process.env.RUNS ?? 150);
+const knownBreakage = false;
 
 const accepted = fc
   .record({
     patches: fc.array(classicPatch, { minLength: 1, maxLength: 2 }),
     machineType: fc.constantFrom("controlplane", "controlplane", "worker"),
   })
-  .filter(({ patches, machineType }) => onClassic(patches, { machineType }) !== undefined);
+  .filter(({ patches, machineType }) => onClassic(patches, { machineType, knownBreakage }) !== undefined);
 
 /** A value that is left out with a warning is not lost in silence. */
 const isAnnounced = ({ path }, warnings) =>
@@ -21,9 +22,9 @@ const isAnnounced = ({ path }, warnings) =>
 
 test("patches that 1.11 accepts render on every later contract, with no setting lost", () => {
   const property = fc.property(accepted, ({ patches, machineType }) => {
-    const classic = onClassic(patches, { machineType });
+    const classic = onClassic(patches, { machineType, knownBreakage });
     for (const talosVersion of CONTRACTS) {
-      const result = translated(patches, { talosVersion, machineType });
+      const result = translated(patches, { talosVersion, machineType, knownBreakage });
       expect(
         lostIn(result, classic).filter((lost) => !isAnnounced(lost, result.warnings)),
         talosVersion,
@@ -35,14 +36,16 @@ test("patches that 1.11 accepts render on every later contract, with no setting 
 
 test("talosctl accepts what they give on 1.12", async () => {
   const property = fc.asyncProperty(accepted, async ({ patches, machineType }) => {
-    expect(await talosctlErrors(translated(patches, { talosVersion: "v1.12", machineType }).text)).toBe("");
+    expect(await talosctlErrors(translated(patches, { talosVersion: "v1.12", machineType, knownBreakage }).text)).toBe(
+      "",
+    );
   });
   await fc.assert(property, { numRuns: Math.ceil(RUNS / 10) });
 });
 
 test("rewritten, they give the same config without translation, unless that would take a secret", () => {
   const property = fc.property(accepted, fc.constantFrom(...CONTRACTS), ({ patches, machineType }, talosVersion) => {
-    const target = { talosVersion, machineType };
+    const target = { talosVersion, machineType, knownBreakage };
     let plain;
     try {
       plain = rewritten(patches, target);

@@ -1,5 +1,7 @@
 import { rewritePatch } from "../../../provider/config/translate/rewrite";
-import { renderConfig } from "../../../sdk/config";
+import { render as renderParts } from "../../../provider/config/render";
+import { validate } from "../../../provider/config/validate";
+import { ConfigError, renderConfig } from "../../../sdk/config";
 import { documentsOf, secrets } from "../render/support";
 import { lostSettings } from "./lost";
 
@@ -16,9 +18,18 @@ export const options = {
 
 export const CONTRACTS = ["v1.12", "v1.13", "v1.14"];
 
+/** With `knownBreakage: false`, only Talos's own rules judge the config: random flags and fields break any node. */
+function renderJudged({ knownBreakage = true, ...given }) {
+  if (knownBreakage) return renderConfig(given);
+  const rendered = renderParts({ ...given, validate: false });
+  const { errors } = validate(rendered.config, { ...rendered.target, knownBreakage });
+  if (errors.length > 0) throw new ConfigError(errors);
+  return rendered;
+}
+
 /** Renders with translation. `get` finds a document by `Kind` or `Kind/name`, and drops those keys. */
 export function translated(patches, overrides = {}) {
-  const { text, warnings } = renderConfig({
+  const { text, warnings } = renderJudged({
     ...options,
     talosVersion: "v1.14",
     translate: true,
@@ -40,7 +51,7 @@ export function translated(patches, overrides = {}) {
 
 /** The config that the patches give on 1.11, or undefined if they are refused there. */
 export function onClassic(patches, overrides = {}) {
-  const render = (list) => renderConfig({ ...options, talosVersion: "v1.11", patches: list, ...overrides }).text;
+  const render = (list) => renderJudged({ ...options, talosVersion: "v1.11", patches: list, ...overrides }).text;
   try {
     return { unpatched: render([]), classic: render(patches) };
   } catch (error) {
