@@ -39,7 +39,12 @@ const SECRETS = [
 ];
 const manifest = (replicas) => ({
   cluster: {
-    inlineManifests: [{ name: "app", contents: `kind: Deployment\n${"# filler\n".repeat(20)}replicas: ${replicas}\n` }],
+    inlineManifests: [
+      {
+        name: "app",
+        contents: `apiVersion: apps/v1\nkind: Deployment\nmetadata: { name: app }\n${"# filler\n".repeat(20)}replicas: ${replicas}\n`,
+      },
+    ],
   },
 });
 const count = (text, part) => text.split(part).length - 1;

@@ -1,13 +1,10 @@
 // Which disk a config installs to, and the partitions on it.
-import type * as Cel from "@marcbachmann/cel-js";
 import type { DiskSpec, VolumeSpec } from "../../clients/talos/hardware";
-import { onFirstUse } from "../../core/on-first-use";
+import { matchesDisk } from "../../plan/hardware/selectors";
 import { type Install, PROMOTABLE_VOLUMES } from "../settings";
 import type { Machine } from "./machine";
 
 export const BOOT_PARTITIONS = ["EFI", "BIOS", "BOOT"];
-
-const cel = onFirstUse<typeof Cel>("@marcbachmann/cel-js");
 
 /** A spec under the names that Talos gives its fields in CEL and YAML. */
 export function inSnakeCase(spec: object): Record<string, unknown> {
@@ -15,29 +12,10 @@ export function inSnakeCase(spec: object): Record<string, unknown> {
   return Object.fromEntries(Object.entries(spec).map(([key, value]) => [rename(key), value]));
 }
 
-function matches(expression: string, disk: DiskSpec): boolean {
-  const uint = (value: number | bigint): unknown => cel().evaluate(`${value}u`);
-  const units = [..."KMGTPE"].flatMap((letter, index) => [
-    [`${letter === "K" ? "k" : letter}B`, uint(1000n ** BigInt(index + 1))],
-    [`${letter}iB`, uint(1024n ** BigInt(index + 1))],
-  ]);
-  const fields = Object.entries(inSnakeCase(disk)).map(([key, value]) => [
-    key,
-    typeof value === "number" ? uint(value) : value,
-  ]);
-  const glob = (pattern: string, text: string) =>
-    new RegExp(`^${pattern.replace(/\W/g, (each) => (each === "*" ? ".*" : `\\${each}`))}$`, "s").test(text);
-  const variables = {
-    ...Object.fromEntries(units),
-    disk: Object.fromEntries(fields) as object,
-    system_disk: false,
-  } as Cel.Context;
-  const environment = new (cel().Environment)({ unlistedVariablesAreDyn: true });
-  return environment.registerFunction("glob(string, string): bool", glob).evaluate(expression, variables) === true;
-}
-
 export function installDiskOf({ facts }: Machine, { disk, match }: Install): DiskSpec | undefined {
-  return facts.disks.find((each) => (match ? matches(match, each) : [each.devPath, ...each.symlinks].includes(disk)));
+  return facts.disks.find((each) =>
+    match ? matchesDisk(match, each) : [each.devPath, ...each.symlinks].includes(disk),
+  );
 }
 
 /** Makes the partitions that the config asks for and the disk lacks. Those that exist stay as they are. */

@@ -63,3 +63,8 @@ export const FAMILIES = fs.readdirSync(path.join(import.meta.dirname, "families"
       return { name: `${file}: ${line}`, verdict, mentions, options: optionsOf(all) };
     });
 });
+
+export function apiServerErrors(extraArgs) {
+  const patches = [{ cluster: { apiServer: { extraArgs } } }];
+  return verdictOf(optionsOf({ talosVersion: "v1.12", kubernetesVersion: "1.34.3", patches })).errors;
+}

@@ -186,7 +186,7 @@ describe("meaning", () => {
 
   test("authorizers keep their order, with the two that Talos adds", () => {
     const order = (authorizationConfig) =>
-      translated([{ cluster: { apiServer: { authorizationConfig } } }])
+      translated([{ cluster: { apiServer: { authorizationConfig } } }], { knownBreakage: false })
         .all("KubeAuthorizerConfig")
         .map(({ name }) => name);
     const webhook = { type: "Webhook", name: "opa", webhook: { timeout: "3s" } };
@@ -277,7 +277,11 @@ describe("a section that has to stay in v1alpha1", () => {
     ],
     ["machine.features.stableHostname", "HostnameConfig", { machine: { features: { stableHostname: false } } }],
     ["cluster.apiServer", "KubeAdmissionControlConfig", { cluster: { apiServer: { extraVolumes: [volume] } } }],
-    ["cluster.apiServer", "KubeAPIServerConfig", { cluster: { apiServer: { extraArgs: { "oidc-client-id": "a" } } } }],
+    [
+      "cluster.apiServer",
+      "KubeAPIServerConfig",
+      { cluster: { apiServer: { extraArgs: { "oidc-client-id": "a", "oidc-issuer-url": "https://a.example.com" } } } },
+    ],
     ["cluster.scheduler", "KubeSchedulerConfig", { cluster: { scheduler: { extraVolumes: [volume] } } }],
     [
       "cluster.network",
@@ -292,7 +296,7 @@ describe("a section that has to stay in v1alpha1", () => {
     [
       "cluster.inlineManifests",
       "KubeInlineManifestConfig",
-      { cluster: { inlineManifests: [{ name: "My_Name", contents: "a" }] } },
+      { cluster: { inlineManifests: [{ name: "My_Name", contents: "# a" }] } },
     ],
     ["machine.network", "LinkConfig", interfaces(uplink, { interface: "wg0", wireguard })],
     [

@@ -48,7 +48,7 @@ test("rewritten, they give the same config without translation, unless that woul
     const target = { talosVersion, machineType, knownBreakage };
     let plain;
     try {
-      plain = rewritten(patches, target);
+      plain = rewritten(patches, { talosVersion, machineType });
     } catch (error) {
       expect(error.message).toContain("one of the cluster's secrets");
       return;
