@@ -21,13 +21,14 @@ const DIFFERS = /^(purpose:|talos-cannot-|date-in-string$)/;
 
 describeShared("the verdicts of Talos", () => {
   /** Talos's rules alone: a config that it accepts may still be known to break a node. */
-  function verdictOf({ talosVersion, osVersion, machineType, mode, strict, patch }) {
+  function verdictOf({ talosVersion, osVersion, machineType, mode, strict, translate, patch }) {
     try {
       const { config, target } = render({
         ...base,
         talosVersion,
         osVersion,
         machineType,
+        translate,
         validate: false,
         patches: [].concat(patch),
       });
@@ -58,9 +59,7 @@ describeShared("the verdicts of Talos", () => {
       .filter((file) => file.startsWith("patch-"))
       .sort()
       .map(read);
-    const attempt = () => renderConfig({ ...base, talosVersion, osVersion, machineType, translate, patches });
-    if (expected === "accept") expect(attempt().text).toContain("machine:");
-    else expect(attempt).toThrow(ConfigError);
+    expect(verdictOf({ talosVersion, osVersion, machineType, translate, patch: patches })).toBe(`${expected}s`);
   });
 });
 
