@@ -43,7 +43,7 @@ export function decrypt(path: string, format: SopsFormat): Uint8Array {
   const { error, status, stdout, stderr } = spawnSync("sops", args, { maxBuffer: LIMITS.size * 3 });
   if (!error && status === 0) return stdout;
   const refuse = (problem: ProblemFields) => new ConfigError([{ ...problem, source: { name: path } }]);
-  if ((error as NodeJS.ErrnoException | undefined)?.code === "ENOENT") {
+  if (error && "code" in error && error.code === "ENOENT") {
     throw refuse({ message: "is encrypted with sops, and there is no sops program in PATH", fix: "install sops" });
   }
   const reason = error?.message ?? stderr.toString().trim().split("\n")[0];

@@ -24,6 +24,7 @@ export function readTalhelperProject(
     return {
       path,
       text: textOf(content),
+      hasMark: Buffer.byteLength(textOf(content)) !== content.bytes.length,
       pathFromInventory: relative(out, path).replaceAll(sep, "/"),
       encrypted: content.encrypted && { bytes: content.encrypted.bytes, values: encryptedValues(content) },
     };

@@ -78,6 +78,12 @@ export class Included {
     const entry = item.get(key);
     if (!entry.text.startsWith("@")) return entry.text;
     const file = this.read(entry);
+    if (file.hasMark && item.get("skipEnvsubst").isOn) {
+      throw entry.error(
+        "names a file with a byte-order mark, which talhelper copies into the config",
+        "save it without",
+      );
+    }
     const name = baseName(file.path);
     const expand = (text: string) => (item.get("skipEnvsubst").isOn ? text : this.substituted(text, file.path));
     const text = expand(file.text);

@@ -1,16 +1,18 @@
 // One node's config, made in the steps that `talhelper genconfig` takes.
-import type { Config, Target } from "../../config/document";
+import { documentId, type Config, type Target } from "../../config/document";
 import type { Contract } from "../../config/generate/contract";
 import type { RenderOptions } from "../../config/options";
 import { applyPatches, ParsedPatch, type History } from "../../config/patch";
 import { render } from "../../config/render";
 import { nodeFromObject } from "../../config/yaml";
-import type { Path, ProblemFields } from "../../core/problem";
+import { ConfigError, formatPath, type Path, type ProblemFields } from "../../core/problem";
 import type { Mapping } from "../../core/value";
+import { mapText } from "../references";
 import { documentsOf, type MadeDocument } from "./documents";
 import type { ImportedPatch, Included } from "./included";
 import { installerOf, type Installer } from "./installer";
 import { linkDocuments } from "./links";
+import { losesFirstLine } from "./rewrite-yaml";
 import { nested, settingsOf, withContent, type Setting } from "./settings";
 import type { Entry, Scope, TalconfigNode } from "./talconfig";
 import { runTemplate } from "./templates";
@@ -98,6 +100,14 @@ export function importNode(node: TalconfigNode, name: string, context: ImportCon
     patches.push(...list.flatMap((entry) => included.patch(entry, seen, name) ?? []));
   }
   const { config, history } = generate(settings, patches, true);
+  for (const document of config) {
+    mapText(document, (text, path) => {
+      if (!losesFirstLine(text)) return text;
+      const place = { source: history.locate(documentId(document), path), path: formatPath(path) };
+      const message = "starts with a blank line, which talhelper drops and an inventory would keep";
+      throw new ConfigError([{ ...place, message, fix: "remove the blank lines at its start" }]);
+    });
+  }
   return {
     name,
     hostname,

@@ -5,6 +5,8 @@ export interface ProjectFile {
   /** What messages call it. */
   readonly path: string;
   readonly text: string;
+  /** The file has a byte-order mark, which `text` leaves out. */
+  readonly hasMark: boolean;
   /** The path that leads to it from the folder of the new inventory. */
   readonly pathFromInventory: string;
   /** Only for a sops file. */

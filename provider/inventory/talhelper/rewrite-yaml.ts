@@ -30,7 +30,7 @@ const ESCAPES: Readonly<Record<string, string>> = {
 
 /** The text as Go writes it after reading it, without its comments. */
 export function rewriteYaml(text: string, sourceName: string): string {
-  const documents = yaml().parseAllDocuments(text, { schema: "failsafe", uniqueKeys: false });
+  const documents = yaml().parseAllDocuments(text.replace(/\r\n?/g, "\n"), { schema: "failsafe", uniqueKeys: false });
   const [error] = documents.flatMap(({ errors }) => errors);
   if (error || documents.length === 0) {
     const source = { name: sourceName, line: error?.linePos?.[0].line };
@@ -39,6 +39,10 @@ export function rewriteYaml(text: string, sourceName: string): string {
   }
   return documents.map(({ contents }) => ended(block(contents, "", true))).join("---\n");
 }
+
+/** Go loses the first line of such a text each time that it writes it, and talhelper does that several times. */
+export const losesFirstLine = (text: string) =>
+  text.startsWith("\n") && !UNPRINTABLE.test(text) && !/ (\n|$)/.test(text);
 
 /** Only a block of text ends its own last line. */
 const ended = (text: string) => (text.endsWith("\n") ? text : `${text}\n`);

@@ -45,7 +45,7 @@ function commentsIn(text: string): [start: number, end: number][] {
   const comments: [number, number][] = [];
   let offset = 0;
   let previous = "";
-  for (const token of new Lexer().lex(text)) {
+  for (const token of new Lexer().lex(text.replace(/\r(?!\n)/g, "\n"))) {
     if (token.startsWith("#") && previous !== CST.SCALAR) comments.push([offset, offset + token.length]);
     if (![CST.DOCUMENT, CST.FLOW_END, CST.SCALAR].includes(token)) offset += token.length;
     previous = token;

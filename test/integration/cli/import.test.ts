@@ -129,6 +129,11 @@ test.each([
   ],
   ["a secret that YAML cuts short", `${HEAD}domain: \${CUT_TOKEN}\n`, /line 8.*YAML changes the text/],
   ["the same in a patch", patch("machine:\n  env:\n    A: ${CUT_TOKEN}"), /line 12.*(YAML changes|another value)/],
+  [
+    "text that starts with a blank line",
+    `${HEAD}inlineManifests: [{ name: a, contents: "\\nkind: A" }]\n`,
+    /line 8.*blank line/,
+  ],
   ["a missing file", `${HEAD}patches: ["@gone.yaml"]\n`, /line 8.*gone.yaml.*no such file/],
   ["a hostname used twice", HEAD.replace("w-1", "cp-1"), /line 7.*another node is called cp-1/],
   ["a node without a disk", HEAD.replace(", installDisk: /dev/sda }\n  -", " }\n  -"), /line 6.*neither installDisk/],
@@ -204,6 +209,7 @@ test.each([
   ["$A-${A} $$A $${A}", "1-1 $A ${A}"],
   ["${U:-x} ${E:-x} [${A-x}] ${U=y} ${U:=$A}", "x x [1] y 1"],
   ["${A:+yes} [${U:+yes}] ${E+set}", "yes [] set"],
+  ["# $U\ra: $A\r", "# $U\ra: 1\r"],
   ["$( $_ $ \\$A", "$( $_ $ \\1"],
   ["a: 1 # $U\nb: |\n  # $A\n", "a: 1 # $U\nb: |\n  # 1\n"],
 ])("substitution turns %j into %j", (text, expected) => {
