@@ -15,7 +15,7 @@ const rows = [
   { folders: ["clients"] },
   { folders: ["operations"] },
   { folders: ["controllers"] },
-  { folders: ["resources", "lifecycle"] },
+  { folders: ["resources"] },
   { folders: ["simulator"] },
   { folders: ["cli"] },
 ];

@@ -2,9 +2,11 @@
 import * as pulumi from "@pulumi/pulumi";
 import { isMapping } from "../provider/core/value";
 import { UNKNOWN } from "../provider/core/unknown";
-import { type Kind, provider } from "../provider/lifecycle";
-import type { Run } from "../provider/lifecycle/lifecycle";
-import type { MachineInputs } from "../provider/lifecycle/machine/state";
+import { realEnvironment } from "../provider/operations/environment";
+import { Session } from "../provider/operations/session";
+import type { MachineInputs } from "../provider/plan/machine-inputs";
+import { type Kind, providersOf } from "../provider/resources";
+import type { Run } from "../provider/resources/lifecycle";
 
 type Properties = Record<string, unknown>;
 
@@ -36,12 +38,14 @@ export function mockTalosResource(
 
 async function create(kind: Kind, name: string, marked: Properties): Promise<pulumi.runtime.MockResourceResult> {
   const given = plain(marked) as Properties;
-  const { inputs = {}, failures } = await provider(kind).check({}, given);
+  const session = new Session(realEnvironment({ say: () => undefined, isCancelled: () => false }));
+  const provider = providersOf(session, { isOffline: true })(kind);
+  const { inputs = {}, failures } = await provider.check({}, given);
   if (failures) throw new Error(`${kind} ${name}: ${failures.map(({ reason }) => reason).join("\n")}`);
 
   const { preview } = JSON.parse(given.run as string) as Run<unknown>;
   let outputs = inputs;
-  if (!preview && OFFLINE.includes(kind)) outputs = (await provider(kind).create(inputs)).outs;
+  if (!preview && OFFLINE.includes(kind)) outputs = (await provider.create(inputs)).outs;
   else if (!preview) outputs = { ...inputs, ...PRETENDED[kind]?.(inputs) };
 
   // As the engine does, keep an output secret if the input of its name was.

@@ -9,6 +9,7 @@ import { EXIT, UsageError } from "./exit";
 import { registerExplain } from "./explain";
 import { registerHardware } from "./hardware";
 import { registerImport } from "./import";
+import { registerPlan, registerSecrets } from "./pulumi-output";
 import { registerRender } from "./render";
 import { registerSimulate } from "./simulate";
 import { registerTranslate } from "./translate";
@@ -24,6 +25,8 @@ const commands: ((program: Command) => void)[] = [
   registerRender,
   registerHardware,
   registerImport,
+  registerPlan,
+  registerSecrets,
   registerSimulate,
   registerController,
 ];

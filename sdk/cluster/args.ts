@@ -1,7 +1,7 @@
 import type * as pulumi from "@pulumi/pulumi";
 import type { MachineType } from "../../provider/config/options";
 import type { Inventory, InventoryNode, Layer } from "../../provider/inventory";
-import type { HealthLevel } from "../../provider/lifecycle/access";
+import type { HealthLevel } from "../../provider/plan/peer";
 import type { DeepInput, Duration, InputsOf, NodeAddress } from "../inputs/types";
 import type { PatchInput } from "../patches";
 import type { SecretsInput } from "../resources/cluster-secrets";
@@ -42,6 +42,8 @@ export interface ClusterArgs
    * `"30s"` for a control plane at the two Kubernetes levels, whose pods restart that much later.
    */
   readonly settle?: pulumi.Input<Duration>;
+  /** Deletes the objects that the bootstrap manifests no longer hold. It needs Talos 1.13 or later. Default: false. */
+  readonly pruneManifests?: pulumi.Input<boolean>;
   /** How long the certificates of `talosconfig` and `kubeconfig` last. `up` renews them. Default: `"365d"`. */
   readonly certificateLifetime?: pulumi.Input<Duration>;
   /** For an inventory of workers alone: the control planes, which another stack manages. */

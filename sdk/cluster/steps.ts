@@ -1,85 +1,112 @@
-// The steps before and after a Cluster's roll.
+// The inputs of the steps before and after a Cluster's roll.
 import type * as pulumi from "@pulumi/pulumi";
 import { hasUnknown, UNKNOWN } from "../../provider/core/unknown";
-import { imageOf, imagesOf, PROXY } from "../../provider/lifecycle/cluster/components";
-import type { ControlPlaneUpgradeInputs } from "../../provider/lifecycle/resources/control-plane-upgrade";
-import type { EtcdMembershipInputs, EtcdMembershipRun } from "../../provider/lifecycle/resources/etcd-membership";
-import type { ManifestSyncInputs, ManifestSyncRun } from "../../provider/lifecycle/resources/manifest-sync";
-import { storedAccessFor } from "../declare/arguments";
-import type { Prepared, Shape } from "../declare/resource";
-import { clusterIdOf, healthOf } from "../declare/steps";
-import { type ClusterPlan, peerOf } from "./plan";
+import { formatSecrets } from "../../provider/pki";
+import { imageOf, imagesOf, PROXY } from "../../provider/plan/components";
+import { peerOf } from "../../provider/plan/peer";
+import type { RosterEntry } from "../../provider/plan/removal";
+import type { ClaimInputs, ClaimRun } from "../../provider/resources/claim";
+import type { ControlPlaneUpgradeInputs, ControlPlaneUpgradeRun } from "../../provider/resources/control-plane-upgrade";
+import type { DeparturesInputs, DeparturesRun } from "../../provider/resources/departures";
+import type { EtcdMembershipInputs, EtcdMembershipRun } from "../../provider/resources/etcd-membership";
+import type { ManifestSyncInputs, ManifestSyncRun } from "../../provider/resources/manifest-sync";
+import { requireBundle, storedAccessText } from "../dynamic/arguments";
+import { stackName } from "../dynamic/machine";
+import type { Layout, Prepared } from "../dynamic/resource";
+import { healthOf } from "../dynamic/steps";
+import type { ClusterPlan, PlannedNode } from "./plan";
 
-export const MEMBERSHIP: Shape<EtcdMembershipInputs> = {
+function entryOf(node: PlannedNode) {
+  const { plan, machineId, protect, retain } = node;
+  return { ...peerOf(node), hostname: plan.hostname, machineId, protect, retain };
+}
+
+/** What the Claim and the Departures both store, since each has a delete that runs without the program. */
+function rosterOf({ nodes, options, reach, given, external }: ClusterPlan) {
+  const machines: RosterEntry[] = [...nodes.values()].map((node) => ({ ...entryOf(node), controlPlane: node.controlPlane }));
+  const access = storedAccessText(given, [], machines);
+  return { machines, onDestroy: options.onDestroy, timeout: reach.timeouts.delete, access, external };
+}
+
+export const CLAIM: Layout<ClaimInputs> = {
+  kind: "Claim",
+  inputs: { machines: "plain", former: "secret", bundle: "secret", access: "secret" },
+  outputs: { owner: "plain" },
+};
+
+export function claimOf(plan: ClusterPlan): Prepared<ClaimInputs, ClaimRun> {
+  const bundle = requireBundle(plan.given);
+  return {
+    inputs: { ...rosterOf(plan), former: [], bundle: hasUnknown(bundle) ? UNKNOWN : formatSecrets(bundle) },
+    transient: { ...plan.reach, stack: stackName(), allowChanges: plan.options.allowChanges },
+    dependsOn: secretsSourcesOf(plan),
+  };
+}
+
+export const DEPARTURES: Layout<DeparturesInputs> = {
+  kind: "Departures",
+  inputs: { machines: "plain", access: "secret" },
+  outputs: { known: "unread" },
+};
+
+export function departuresOf(plan: ClusterPlan, run: Pick<DeparturesRun, "owner" | "known" | "elsewhere">): Prepared<DeparturesInputs, DeparturesRun> {
+  const { reach, deletion, controlPlanes, options } = plan;
+  return {
+    inputs: rosterOf(plan),
+    transient: { ...reach, ...deletion, ...run, stack: stackName(), controlPlanes, health: options.health },
+  };
+}
+
+export const MEMBERSHIP: Layout<EtcdMembershipInputs> = {
   kind: "EtcdMembership",
   inputs: { controlPlanes: "plain", departing: "secret" },
   outputs: { departing: "secret", order: "plain" },
 };
 
-export function membershipOf(plan: ClusterPlan): Prepared<EtcdMembershipInputs, EtcdMembershipRun> {
-  const controlPlanes = plan.controlPlaneNodes.map((node) => ({
-    ...peerOf(node),
-    hostname: node.plan.hostname,
-    machineId: node.machineId,
-  }));
-  const addresses = [...plan.nodes.values()].map(({ node }) => node);
+export function membershipOf(plan: ClusterPlan, elsewhere: readonly string[]): Prepared<EtcdMembershipInputs, EtcdMembershipRun> {
+  const { onDestroy, allowChanges } = plan.options;
   return {
-    inputs: { controlPlanes, departing: [] },
-    transient: { ...plan.run, onDestroy: plan.policy.onDestroy, addresses },
+    inputs: { controlPlanes: plan.controlPlaneNodes.map(entryOf), departing: [] },
+    transient: { ...plan.reach, ...plan.deletion, onDestroy, allowChanges, elsewhere },
   };
 }
 
-export const CONTROL_PLANE: Shape<ControlPlaneUpgradeInputs> = {
+export const CONTROL_PLANE: Layout<ControlPlaneUpgradeInputs> = {
   kind: "ControlPlaneUpgrade",
   inputs: { controlPlanes: "plain", osVersions: "plain", access: "secret" },
 };
 
-export function controlPlaneOf({
-  controlPlaneNodes,
-  run,
-  given,
-}: ClusterPlan): Prepared<ControlPlaneUpgradeInputs, { timeout: number }> {
-  const controlPlanes = controlPlaneNodes.map((node) => ({
-    ...peerOf(node),
-    images: imagesOf(node.configuration.config),
-  }));
-  const pinned = controlPlaneNodes.flatMap(
-    ({ configuration: { installer } }) => (installer.explicit && installer.version) || [],
-  );
-  const stored = storedAccessFor(given, [], controlPlanes);
-  const access = hasUnknown(stored) ? UNKNOWN : JSON.stringify(stored);
-  return { inputs: { controlPlanes, osVersions: [...new Set(pinned)], access }, transient: { timeout: run.timeout } };
+export function controlPlaneOf({ controlPlaneNodes, reach, given, options }: ClusterPlan, owner: string): Prepared<ControlPlaneUpgradeInputs, ControlPlaneUpgradeRun> {
+  const controlPlanes = controlPlaneNodes.map((node) => ({ ...peerOf(node), images: imagesOf(node.configuration.config) }));
+  const pinned = controlPlaneNodes.flatMap(({ configuration: { installer } }) => (installer.explicit && installer.version) || []);
+  return {
+    inputs: { controlPlanes, osVersions: [...new Set(pinned)], access: storedAccessText(given, [], controlPlanes) },
+    transient: { ...reach, owner, stack: stackName(), health: options.health },
+  };
 }
 
-export const MANIFESTS: Shape<ManifestSyncInputs> = {
-  kind: "ManifestSync",
-  inputs: { clusterId: "plain", images: "plain", health: "plain" },
-};
+export const MANIFESTS: Layout<ManifestSyncInputs> = { kind: "ManifestSync", inputs: { images: "plain", health: "plain" } };
 
-export function manifestsOf({
-  controlPlaneNodes,
-  controlPlanes,
-  health,
-  run,
-}: ClusterPlan): Prepared<ManifestSyncInputs, ManifestSyncRun> {
-  const { config } = controlPlaneNodes[0]!.configuration;
-  const proxyImage = imageOf(config, PROXY);
-  const images = [imagesOf(config).apiServer ?? "", proxyImage ?? ""];
-  return { inputs: { clusterId: clusterIdOf(run), images, health }, transient: { ...run, controlPlanes, proxyImage } };
+export function manifestsOf(plan: ClusterPlan, name: string): Prepared<ManifestSyncInputs, ManifestSyncRun> {
+  const { controlPlaneNodes, controlPlanes, options, reach, given } = plan;
+  const { config, text, digest, osVersion } = controlPlaneNodes[0]!.configuration;
+  const images = [imagesOf(config).apiServer ?? "", imageOf(config, PROXY) ?? ""];
+  // The names of a manifest's objects go into the plan, and may be secret.
+  const access = { ...reach.access, secrecy: given.secrecy.toStored(config) };
+  return {
+    inputs: { images, health: options.health, prune: options.pruneManifests || undefined },
+    transient: { ...reach, access, name, controlPlanes, text, digest, osVersion },
+  };
 }
 
-export function finalHealthOf({ nodes, external, health, run }: ClusterPlan) {
+export function finalHealthOf({ nodes, controlPlanes, external, options, reach }: ClusterPlan) {
   const own = [...nodes.values()];
   const machines = [
-    ...external.map((peer) => ({ ...peer, controlPlane: true })),
+    ...(external ? controlPlanes : []).map((peer) => ({ ...peer, controlPlane: true })),
     ...own.map((node) => ({ ...peerOf(node), controlPlane: node.controlPlane })),
   ];
-  return healthOf(
-    run,
-    health,
-    machines,
-    own.map(({ machineId, configuration: { digest, installer } }) => [machineId, digest, installer]),
-  );
+  const triggers = own.map(({ machineId, configuration: { digest, installer } }) => [machineId, digest, installer]);
+  return healthOf(reach, options.health, machines, triggers);
 }
 
 /**
@@ -87,7 +114,10 @@ export function finalHealthOf({ nodes, external, health, run }: ClusterPlan) {
  * its own VM alone, which keeps the state small.
  */
 export function sourcesOf({ given }: ClusterPlan, names?: readonly string[]): pulumi.Resource[] {
-  const concerns = ([section, name]: readonly unknown[]) =>
-    section === "nodes" ? names?.includes(name as string) : !names;
+  const concerns = ([section, name]: readonly unknown[]) => (section === "nodes" ? names?.includes(name as string) : !names);
   return given.dependencies.filter(({ path }) => concerns(path)).map(({ resource }) => resource);
+}
+
+export function secretsSourcesOf({ given }: ClusterPlan): pulumi.Resource[] {
+  return given.dependencies.filter(({ path }) => path[0] === "secrets").map(({ resource }) => resource);
 }

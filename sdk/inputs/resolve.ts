@@ -4,7 +4,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { setOwn } from "../../provider/core/value";
 import type { Path } from "../../provider/core/problem";
-import { UNKNOWN } from "../../provider/core/unknown";
+import { hasUnknown, UNKNOWN } from "../../provider/core/unknown";
 
 interface OutputInternals {
   readonly isKnown: Promise<boolean>;
@@ -73,15 +73,36 @@ export async function resolve<T>(input: unknown): Promise<Resolved<T>> {
   return { value, secrets, dependencies };
 }
 
+/** What a resource hands down to its children, from its own options, its parents' and the stack's. */
+export function inheritedFrom(resource: pulumi.Resource) {
+  const { __protect, __transformations = [] } = resource as { __protect?: boolean; __transformations?: pulumi.ResourceTransformation[] };
+  return { protect: __protect, transformations: __transformations };
+}
+
 function isPlain(value: object): boolean {
   const prototype: unknown = Object.getPrototypeOf(value);
   return Array.isArray(value) || prototype === Object.prototype || prototype === null;
 }
 
-/** The way back: an Output that depends on `resource`, and is unknown if any of the text is. */
-export function outputOf(resource: pulumi.Resource, text: () => Promise<string>): pulumi.Output<string> {
-  return resource.urn.apply(async () => {
-    const value = await text();
-    return value.includes(UNKNOWN) ? (pulumi.unknown as unknown as string) : value;
-  });
+type OutputConstructor = new <T>(
+  resources: readonly pulumi.Resource[],
+  value: Promise<T>,
+  isKnown: Promise<boolean>,
+  isSecret: Promise<boolean>,
+  allResources: Promise<readonly pulumi.Resource[]>,
+) => pulumi.Output<T>;
+
+/** The way back: an Output that depends on `resource`, and is unknown if any part of the value is. */
+export function outputOf<T>(resource: pulumi.Resource, compute: () => Promise<T>, { isSecret = false } = {}): pulumi.Output<T> {
+  const computing = resolve(resource.urn).then(compute);
+  const value = computing.then((result) => (hasUnknown(result) ? (pulumi.unknown as T) : result));
+  const Output = pulumi.Output as unknown as OutputConstructor;
+  return quiet(new Output([resource], value, Promise.resolve(true), Promise.resolve(isSecret), Promise.resolve([resource])));
+}
+
+/** The Output still rejects for whoever uses it, but it is no unhandled rejection if nobody does. */
+export function quiet<T>(output: pulumi.Output<T>): pulumi.Output<T> {
+  const internals = output as unknown as OutputInternals;
+  void Promise.allSettled([internals.isKnown, internals.isSecret, internals.promise(true), internals.allResources()]);
+  return output;
 }

@@ -10,11 +10,12 @@ import {
   managerRules,
   TALOS_ACCOUNT,
 } from "../../provider/controllers/upstream";
-import { messageOf } from "../../provider/core/problem";
-import { type Given, prepare, resolveArguments } from "../declare/arguments";
-import { controllerOptions } from "../declare/controllers";
-import { warn } from "../declare/report";
-import { Arguments, count, flag, listOf, text } from "../inputs/arguments";
+import { ConfigError, messageOf } from "../../provider/core/problem";
+import { described, flag, integer, listOf, withDefault } from "../../provider/core/shape";
+import { type Arguments, someText } from "../../provider/resources/arguments";
+import { type Given, prepare, resolveArguments } from "../dynamic/arguments";
+import { readWithControllerOptions } from "../dynamic/controllers";
+import { warn } from "../dynamic/report";
 import type { DeepInput, InputsOf } from "../inputs/types";
 
 export interface CloudControllerManagerArgs extends InputsOf<ControllerOptions> {
@@ -103,17 +104,24 @@ export class CloudControllerManager extends pulumi.ComponentResource {
   }
 }
 
-function planOf({ values }: Given, component: pulumi.Resource) {
-  const read = new Arguments(values);
-  const beforeCni = read.parsed("beforeCni", flag, false);
-  const image = read.parsed("image", text, MANAGER_IMAGE);
-  const apiServerPort = read.parsed("apiServerPort", count, 6443);
-  const replicas = read.parsed("replicas", count, 1);
-  const extraArgs = read.parsed("extraArgs", listOf(text, { mayBeEmpty: true }), []);
-  const idle = beforeCni ? "replicas" : "apiServerPort";
-  if (values[idle] !== undefined) read.refuse(idle, `has no effect ${beforeCni ? "with" : "without"} beforeCni`);
+const MANAGER_ARGUMENTS: Arguments = {
+  fields: {
+    beforeCni: described("Runs on each control plane's own network, so that it needs no CNI.", withDefault(false, flag)),
+    image: described("The manager's image.", withDefault(MANAGER_IMAGE, someText)),
+    apiServerPort: described("With beforeCni: the local API server's port.", withDefault(6443, integer(1, 65535))),
+    replicas: described("Without beforeCni: how many pods run.", withDefault(1, integer(1, 1000))),
+    extraArgs: described("More flags for the manager.", withDefault([], listOf(someText))),
+  },
+  required: [],
+};
 
-  const { settings, warnings } = readSettings(controllerOptions(read), { runner: "upstream" });
+function planOf({ values }: Given, component: pulumi.Resource) {
+  type Values = { beforeCni: boolean; image: string; apiServerPort: number; replicas: number; extraArgs: string[] };
+  const { beforeCni, image, apiServerPort, replicas, extraArgs, options } = readWithControllerOptions<Values>(values, MANAGER_ARGUMENTS);
+  const idle = beforeCni ? "replicas" : "apiServerPort";
+  if (values[idle] !== undefined) throw new ConfigError([{ path: idle, message: `has no effect ${beforeCni ? "with" : "without"} beforeCni` }]);
+
+  const { settings, warnings } = readSettings(options, { runner: "upstream" });
   for (const warning of warnings) warn(component, String(warning));
   const pod = managerPod(settings, { image, beforeCni, apiServerPort, extraArgs });
   return { replicas, pod, config: managerConfig(settings), rules: managerRules(settings) };

@@ -7,9 +7,9 @@ import { valueAt } from "../../provider/core/value";
 import { hasUnknown, isUnknown, UNKNOWN } from "../../provider/core/unknown";
 import { parseSecrets } from "../../provider/pki";
 import { secretsIn } from "../../provider/pki/secrets-from-config";
-import { CONFIGURATION } from "../declare/configuration";
-import { afterRegistration, printReport, warn } from "../declare/report";
-import { propertyOf, reportOf, TalosResource } from "../declare/resource";
+import { CONFIGURATION } from "../dynamic/configuration";
+import { afterRegistration, configurationPlanOf, printPlan, type ShownPlan, warn } from "../dynamic/report";
+import { propertyOf, TalosResource } from "../dynamic/resource";
 import { outputOf } from "../inputs/resolve";
 import { ClusterSecrets } from "../resources/cluster-secrets";
 import { Kubeconfig } from "../resources/kubeconfig";
@@ -49,17 +49,18 @@ export class Parts {
   owner(name: string) {
     const registered = new Promise((done) => this.secrets.urn.apply(done));
     const rendering = registered.then(async () => renderOwner(await this.planning, name, this.secrets));
-    const preparing = rendering.then(({ configuration: { view, digest }, secrecy, dependsOn }) => ({
+    const preparing = rendering.then(({ configuration: { view, digest, config }, secrecy, dependsOn }) => ({
       inputs: { view, digest },
-      transient: { applied: false },
+      // A Secret that already holds other keys stops the `up` by itself.
+      transient: { secrecy: secrecy.toStored(config), allowChanges: ["certificateAuthorities"] },
       secrecy,
       dependsOn,
     }));
     const resource = new TalosResource(CONFIGURATION, `${this.name}-${name}`, preparing, { parent: this.parent });
-    printReport(resource, name, async () => reportWithEffect(resource, await rendering));
+    printPlan(resource, async () => planWithEffect(resource, await rendering));
     afterRegistration(resource, async () => (await rendering).warnings.forEach((text) => warn(resource, text)));
 
-    const data = pulumi.secret(outputOf(resource, async () => (await rendering).text));
+    const data = outputOf(resource, async () => (await rendering).text, { isSecret: true });
     const secretName = async () => secretNameOf(await rendering);
     const secret = this.secret(`${name}-bootstrap-data`, outputOf(resource, secretName), {
       value: data.apply(toBase64),
@@ -182,13 +183,12 @@ function kubernetesCaOf(config: Config) {
 }
 
 /** Says what a changed config does to the machines, which for most of them is nothing. */
-async function reportWithEffect(resource: TalosResource, { owner }: BootstrapData) {
-  const report = await reportOf(resource);
-  if (report.isNew || !(report.changes ?? report.notes)?.length) return report;
-  if (owner.rollOnChange) return { ...report, notes: ["gets a new Secret, so Cluster API will replace its machines"] };
+async function planWithEffect(resource: TalosResource, { owner, configuration }: BootstrapData): Promise<ShownPlan> {
+  const plan = await configurationPlanOf(resource, configuration.view);
+  if (plan.isNew || plan.changes.length === 0) return plan;
   const fix = owner.section === "machines" ? "replace the Machine" : "set rollOnChange: true";
-  return {
-    ...report,
-    warnings: [`changes only for machines that boot later: running ones keep their config. To apply it, ${fix}`],
-  };
+  const message = owner.rollOnChange
+    ? "gets a new Secret, so Cluster API will replace its machines"
+    : `changes only for machines that boot later: running ones keep their config. To apply it, ${fix}`;
+  return { ...plan, warnings: [{ kind: "other", node: owner.name, message }] };
 }

@@ -1,9 +1,11 @@
 import type * as pulumi from "@pulumi/pulumi";
-import { accessFor, prepare, resolveArguments } from "../declare/arguments";
-import { DEFAULT_TIMEOUT, withTimeout } from "../declare/machine";
-import { TalosResource } from "../declare/resource";
-import { BOOTSTRAP, bootstrapOf } from "../declare/steps";
-import { Arguments, duration, readPeers } from "../inputs/arguments";
+import { type NodeAddressValue, peersOf, readArguments } from "../../provider/resources/arguments";
+import { BOOTSTRAP_ARGUMENTS } from "../../provider/resources/bootstrap";
+import { prepare, reachOf, resolveArguments } from "../dynamic/arguments";
+import { timeoutsOf } from "../dynamic/options";
+import { printPlan } from "../dynamic/report";
+import { TalosResource } from "../dynamic/resource";
+import { BOOTSTRAP, bootstrapOf } from "../dynamic/steps";
 import type { DeepInput, Duration, NodeAddress } from "../inputs/types";
 import type { SecretsInput } from "./cluster-secrets";
 
@@ -13,7 +15,11 @@ export interface BootstrapArgs {
   readonly controlPlanes: DeepInput<readonly NodeAddress[]>;
   /** How long to wait for all of them to answer. Default: `"10m"`. */
   readonly timeout?: pulumi.Input<Duration>;
+  /** Makes a preview read no machine. Default: false. */
+  readonly offlinePreview?: pulumi.Input<boolean>;
 }
+
+type Values = { controlPlanes: NodeAddressValue[]; timeout?: number; offlinePreview: boolean };
 
 /** Starts etcd on the first control plane, once all of them have said that they have none. */
 export class Bootstrap extends TalosResource {
@@ -21,13 +27,12 @@ export class Bootstrap extends TalosResource {
   declare readonly bootstrappedAt: pulumi.Output<string>;
 
   constructor(name: string, args: BootstrapArgs, opts?: pulumi.CustomResourceOptions) {
-    const preparing = prepare(resolveArguments(withTimeout(args, opts)), (given) => {
-      const read = new Arguments(given.values);
-      const controlPlanes = readPeers(read, "controlPlanes");
-      const timeout = read.parsed("timeout", duration, DEFAULT_TIMEOUT);
-      read.finish();
-      return { ...given, ...bootstrapOf({ access: accessFor(given), timeout }, controlPlanes, false) };
+    const preparing = prepare(resolveArguments(args), (given) => {
+      const { controlPlanes, timeout, offlinePreview } = readArguments<Values>(given.values, BOOTSTRAP_ARGUMENTS);
+      const reach = reachOf(given, timeoutsOf(timeout, opts), offlinePreview);
+      return { ...given, ...bootstrapOf({ ...reach, name, controlPlanes: peersOf(controlPlanes) }) };
     });
     super(BOOTSTRAP, name, preparing, opts);
+    printPlan(this);
   }
 }

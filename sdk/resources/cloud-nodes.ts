@@ -1,11 +1,10 @@
 import type * as pulumi from "@pulumi/pulumi";
 import type { ControllerOptions } from "../../provider/controllers/settings";
-import type { CloudNodesInputs, CloudNodeStatus } from "../../provider/lifecycle/resources/cloud-nodes";
-import { type Given, prepare, resolveArguments } from "../declare/arguments";
-import { DEFAULT_TIMEOUT } from "../declare/machine";
-import { printReport } from "../declare/report";
-import { type Shape, TalosResource } from "../declare/resource";
-import { Arguments, duration, listOf, text } from "../inputs/arguments";
+import { CLOUD_NODES_ARGUMENTS, type CloudNodesInputs, type CloudNodeStatus } from "../../provider/resources/cloud-nodes";
+import { type Given, prepare, resolveArguments } from "../dynamic/arguments";
+import { timeoutsOf } from "../dynamic/options";
+import { printPlan } from "../dynamic/report";
+import { type Layout, TalosResource } from "../dynamic/resource";
 import type { DeepInput, Duration, InputsOf } from "../inputs/types";
 
 export interface CloudNodesArgs extends InputsOf<ControllerOptions> {
@@ -21,10 +20,12 @@ export interface CloudNodesArgs extends InputsOf<ControllerOptions> {
   readonly timeout?: pulumi.Input<Duration>;
 }
 
-const SHAPE: Shape<CloudNodesInputs> = {
+const LAYOUT: Layout<CloudNodesInputs> = {
   kind: "CloudNodes",
   inputs: { kubeconfig: "secret", nodes: "plain", options: "plain", triggers: "plain" },
   outputs: { status: "secret" },
+  arguments: Object.keys(CLOUD_NODES_ARGUMENTS.fields),
+  ignorable: ["kubeconfig", "nodes", "triggers"],
 };
 
 /** Runs the cloud controllers during `up`, for these Nodes alone. Nothing runs between deployments. */
@@ -33,20 +34,16 @@ export class CloudNodes extends TalosResource {
   declare readonly status: pulumi.Output<Record<string, CloudNodeStatus>>;
 
   constructor(name: string, args: CloudNodesArgs, opts?: pulumi.CustomResourceOptions) {
-    super(SHAPE, name, prepare(resolveArguments(args), declaration), opts);
-    printReport(this, name);
+    super(LAYOUT, name, prepare(resolveArguments(args), (given) => declaration(name, given, opts)), opts);
+    printPlan(this);
   }
 }
 
-async function declaration(given: Given) {
+async function declaration(name: string, given: Given, opts?: pulumi.ResourceOptions) {
   // It brings in the regular expression engine, which a program without this resource has no use for.
-  const { controllerOptions } = await import("../declare/controllers.js");
-  const read = new Arguments(given.values);
-  const kubeconfig = read.parsed("kubeconfig", text);
-  const talosconfig = read.optional("talosconfig", text);
-  const nodes = read.parsed("nodes", listOf(text));
-  const triggers = read.parsed("triggers", (value) => value, []);
-  const timeout = read.parsed("timeout", duration, DEFAULT_TIMEOUT);
-  const inputs: CloudNodesInputs = { kubeconfig, nodes, triggers, options: controllerOptions(read) };
-  return { ...given, inputs, transient: { talosconfig, timeout, secrecy: given.secrecy.toStored([]) } };
+  const { readWithControllerOptions } = await import("../dynamic/controllers.js");
+  type Values = Omit<CloudNodesInputs, "options"> & { talosconfig?: string; timeout?: number };
+  const { talosconfig, timeout, ...inputs } = readWithControllerOptions<Values>(given.values, CLOUD_NODES_ARGUMENTS);
+  const transient = { name, talosconfig, timeouts: timeoutsOf(timeout, opts), secrecy: given.secrecy.toStored([]) };
+  return { ...given, inputs, transient };
 }

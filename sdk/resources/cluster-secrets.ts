@@ -1,11 +1,11 @@
 import * as pulumi from "@pulumi/pulumi";
 import { hasUnknown, UNKNOWN } from "../../provider/core/unknown";
-import { parseVersion } from "../../provider/core/version";
-import type { ClusterSecretsInputs } from "../../provider/lifecycle/resources/cluster-secrets";
+import { readArguments } from "../../provider/resources/arguments";
+import { CLUSTER_SECRETS_ARGUMENTS, type ClusterSecretsInputs } from "../../provider/resources/cluster-secrets";
 import { formatSecrets, parseSecrets } from "../../provider/pki";
-import { prepare, resolveArguments } from "../declare/arguments";
-import { type Shape, TalosResource } from "../declare/resource";
-import { Arguments, text } from "../inputs/arguments";
+import { generators, prepare, resolveArguments } from "../dynamic/arguments";
+import { refuseReplacement } from "../dynamic/options";
+import { type Layout, TalosResource } from "../dynamic/resource";
 
 export interface ClusterSecretsArgs {
   /** The contract that the bundle is first made for. It decides some key types. A later change has no effect. */
@@ -18,10 +18,12 @@ export interface ClusterSecretsArgs {
   readonly existing?: pulumi.Input<string | object>;
 }
 
-const SHAPE: Shape<ClusterSecretsInputs> = {
+const LAYOUT: Layout<ClusterSecretsInputs> = {
   kind: "ClusterSecrets",
   inputs: { talosVersion: "plain", text: "secret" },
   outputs: { text: "secret" },
+  arguments: Object.keys(CLUSTER_SECRETS_ARGUMENTS.fields),
+  ignorable: ["talosVersion"],
 };
 
 /** A cluster's certificate authorities, tokens and keys. They are made once: no change of inputs makes new ones. */
@@ -31,15 +33,14 @@ export class ClusterSecrets extends TalosResource {
 
   constructor(name: string, args: ClusterSecretsArgs, opts?: pulumi.CustomResourceOptions) {
     const preparing = prepare(resolveArguments(args), ({ values, dependsOn }) => {
-      const read = new Arguments(values);
-      const talosVersion = read.parsed("talosVersion", (value, path) => (parseVersion(value, path), text(value, path)));
-      const existing = read.optional("existing", (value, path) =>
-        hasUnknown(value) ? UNKNOWN : formatSecrets(parseSecrets(value as object, path)),
-      );
-      read.finish();
-      return { inputs: { talosVersion, text: existing }, transient: undefined, dependsOn };
+      refuseReplacement(opts);
+      const { talosVersion, existing } = readArguments<{ talosVersion: string; existing?: string | object }>(values, CLUSTER_SECRETS_ARGUMENTS);
+      const text = hasUnknown(existing) ? UNKNOWN : existing === undefined ? undefined : formatSecrets(parseSecrets(existing, "existing"));
+      return { inputs: { talosVersion, text }, transient: undefined, dependsOn };
     });
-    super(SHAPE, name, preparing, opts);
+    // With `deletedWith`, the engine would make new secrets whenever it replaces the other resource.
+    super(LAYOUT, name, preparing, { ...opts, deletedWith: undefined });
+    void preparing.then(({ inputs }) => inputs.text === undefined && generators.add(this), () => undefined);
   }
 }
 

@@ -1,10 +1,11 @@
 import type * as pulumi from "@pulumi/pulumi";
-import { HEALTH_LEVELS, type HealthLevel } from "../../provider/lifecycle/access";
-import { accessFor, prepare, resolveArguments } from "../declare/arguments";
-import { DEFAULT_TIMEOUT, withTimeout } from "../declare/machine";
-import { TalosResource } from "../declare/resource";
-import { HEALTH, healthOf } from "../declare/steps";
-import { Arguments, duration, oneOf, readPeers } from "../inputs/arguments";
+import type { HealthLevel } from "../../provider/plan/peer";
+import { type NodeAddressValue, peersOf, readArguments } from "../../provider/resources/arguments";
+import { HEALTH_ARGUMENTS } from "../../provider/resources/health";
+import { prepare, reachOf, resolveArguments } from "../dynamic/arguments";
+import { timeoutsOf } from "../dynamic/options";
+import { TalosResource } from "../dynamic/resource";
+import { HEALTH, healthOf } from "../dynamic/steps";
 import type { DeepInput, Duration, NodeAddress } from "../inputs/types";
 import type { SecretsInput } from "./cluster-secrets";
 
@@ -21,19 +22,18 @@ export interface HealthArgs {
   readonly timeout?: pulumi.Input<Duration>;
 }
 
+type Values = Record<"controlPlanes" | "workers", NodeAddressValue[]> & { level: HealthLevel; triggers: unknown; timeout?: number };
+
 /** Waits in `up` until the machines are healthy. A preview, a refresh and a destroy never ask them. */
 export class Health extends TalosResource {
   constructor(name: string, args: HealthArgs, opts?: pulumi.CustomResourceOptions) {
-    const preparing = prepare(resolveArguments(withTimeout(args, opts)), (given) => {
-      const read = new Arguments(given.values);
+    const preparing = prepare(resolveArguments(args), (given) => {
+      const { controlPlanes, workers, level, triggers, timeout } = readArguments<Values>(given.values, HEALTH_ARGUMENTS);
       const machines = [
-        ...readPeers(read, "controlPlanes").map((peer) => ({ ...peer, controlPlane: true })),
-        ...readPeers(read, "workers", { required: false }).map((peer) => ({ ...peer, controlPlane: false })),
+        ...peersOf(controlPlanes).map((peer) => ({ ...peer, controlPlane: true })),
+        ...peersOf(workers).map((peer) => ({ ...peer, controlPlane: false })),
       ];
-      const level = read.parsed("level", oneOf(...HEALTH_LEVELS), "kubernetes-api");
-      const timeout = read.parsed("timeout", duration, DEFAULT_TIMEOUT);
-      read.finish(["triggers"]);
-      return { ...given, ...healthOf({ access: accessFor(given), timeout }, level, machines, given.values.triggers) };
+      return { ...given, ...healthOf(reachOf(given, timeoutsOf(timeout, opts)), level, machines, triggers) };
     });
     super(HEALTH, name, preparing, opts);
   }

@@ -1,8 +1,9 @@
 import type * as pulumi from "@pulumi/pulumi";
 import { planSchematic, type Schematic, type SchematicOptions } from "../../provider/inventory";
-import { prepare, resolveArguments } from "../declare/arguments";
-import { conceal, TalosResource } from "../declare/resource";
-import { SCHEMATIC, schematicOf } from "../declare/steps";
+import { prepare, resolveArguments } from "../dynamic/arguments";
+import { conceal } from "../dynamic/conceal";
+import { TalosResource } from "../dynamic/resource";
+import { SCHEMATIC, schematicOf } from "../dynamic/steps";
 import { outputOf } from "../inputs/resolve";
 import type { InputsOf } from "../inputs/types";
 

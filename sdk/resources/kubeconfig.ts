@@ -1,11 +1,12 @@
 import type * as pulumi from "@pulumi/pulumi";
 import { fromBase64 } from "../../provider/config/base64";
 import { formatKubeconfig } from "../../provider/pki";
-import { prepare, requireBundle, resolveArguments } from "../declare/arguments";
-import { type CertificateArgs, certificateShape, fileOf, readValidity } from "../declare/client-certificate";
-import { printReport } from "../declare/report";
-import { TalosResource } from "../declare/resource";
-import { Arguments, text, url } from "../inputs/arguments";
+import { readArguments } from "../../provider/resources/arguments";
+import { KUBECONFIG_ARGUMENTS } from "../../provider/resources/client-certificate";
+import { prepare, requireBundle, resolveArguments } from "../dynamic/arguments";
+import { type CertificateArgs, certificateLayout, fileOf, type Validity, validityInputs } from "../dynamic/client-certificate";
+import { printPlan } from "../dynamic/report";
+import { TalosResource } from "../dynamic/resource";
 import type { SecretsInput } from "./cluster-secrets";
 
 export interface KubeconfigArgs extends CertificateArgs {
@@ -14,6 +15,8 @@ export interface KubeconfigArgs extends CertificateArgs {
   /** The Kubernetes API's URL. A change keeps the certificate. */
   readonly clusterEndpoint: pulumi.Input<string>;
 }
+
+type Values = Validity & { clusterName: string; clusterEndpoint: string };
 
 /** An administrator's kubeconfig, issued from the cluster's secrets. It stays the same until `up` renews it. */
 export class Kubeconfig extends TalosResource {
@@ -24,20 +27,15 @@ export class Kubeconfig extends TalosResource {
 
   constructor(name: string, args: KubeconfigArgs, opts?: pulumi.CustomResourceOptions) {
     const preparing = prepare(resolveArguments(args), (given) => {
-      const read = new Arguments(given.values);
-      const context = {
-        clusterName: read.parsed("clusterName", text),
-        server: read.parsed("clusterEndpoint", url("https:")),
-      };
-      const inputs = { context, ...readValidity(read) };
-      read.finish();
-      return { ...given, inputs, transient: { ca: requireBundle(given).certs.k8s } };
+      const { clusterName, clusterEndpoint, ...validity } = readArguments<Values>(given.values, KUBECONFIG_ARGUMENTS);
+      const inputs = { context: { clusterName, server: clusterEndpoint }, ...validityInputs(validity) };
+      return { ...given, inputs, transient: { name, ca: requireBundle(given).certs.k8s } };
     });
-    super(certificateShape("Kubeconfig"), name, preparing, opts);
+    super(certificateLayout("Kubeconfig", KUBECONFIG_ARGUMENTS), name, preparing, opts);
     this.text = fileOf(this, async (client) => {
       const { inputs, transient } = await preparing;
       return formatKubeconfig({ ...inputs.context, ca: fromBase64(transient.ca.crt), client });
     });
-    printReport(this, name);
+    printPlan(this);
   }
 }

@@ -1,32 +1,16 @@
 import type * as pulumi from "@pulumi/pulumi";
 import { fromBase64 } from "../../provider/config/base64";
 import { formatTalosconfig } from "../../provider/pki";
-import { prepare, requireBundle, resolveArguments } from "../declare/arguments";
-import { type CertificateArgs, certificateShape, fileOf, readValidity } from "../declare/client-certificate";
-import { printReport } from "../declare/report";
-import { TalosResource } from "../declare/resource";
-import { address, Arguments, listOf, oneOf, text } from "../inputs/arguments";
+import { readArguments } from "../../provider/resources/arguments";
+import { type TALOS_ROLES, TALOSCONFIG_ARGUMENTS } from "../../provider/resources/client-certificate";
+import { prepare, requireBundle, resolveArguments } from "../dynamic/arguments";
+import { type CertificateArgs, certificateLayout, fileOf, type Validity, validityInputs } from "../dynamic/client-certificate";
+import { printPlan } from "../dynamic/report";
+import { TalosResource } from "../dynamic/resource";
 import type { DeepInput } from "../inputs/types";
 import type { SecretsInput } from "./cluster-secrets";
 
-export type TalosRole =
-  | "os:admin"
-  | "os:operator"
-  | "os:reader"
-  | "os:etcd:backup"
-  | "os:image:verifier"
-  | "os:meta:writer"
-  | "os:impersonator";
-
-const ROLES: readonly TalosRole[] = [
-  "os:admin",
-  "os:operator",
-  "os:reader",
-  "os:etcd:backup",
-  "os:image:verifier",
-  "os:meta:writer",
-  "os:impersonator",
-];
+export type TalosRole = (typeof TALOS_ROLES)[number];
 
 export interface TalosconfigArgs extends CertificateArgs {
   readonly secrets: SecretsInput;
@@ -40,6 +24,8 @@ export interface TalosconfigArgs extends CertificateArgs {
   readonly roles?: DeepInput<readonly TalosRole[]>;
 }
 
+type Values = Validity & { clusterName: string; endpoints: string[]; nodes: string[]; roles: string[] };
+
 /** A client config for `talosctl`, with a certificate that `up` renews. */
 export class Talosconfig extends TalosResource {
   /** The file. Secret. */
@@ -49,26 +35,15 @@ export class Talosconfig extends TalosResource {
 
   constructor(name: string, args: TalosconfigArgs, opts?: pulumi.CustomResourceOptions) {
     const preparing = prepare(resolveArguments(args), (given) => {
-      const read = new Arguments(given.values);
-      const addresses = (key: string) => read.parsed(key, listOf(address, { mayBeEmpty: true }), []);
-      const context = {
-        name: read.parsed("clusterName", text),
-        endpoints: addresses("endpoints"),
-        nodes: addresses("nodes"),
-      };
-      const inputs = {
-        context,
-        roles: read.parsed("roles", listOf(oneOf(...ROLES)), ["os:admin"]),
-        ...readValidity(read),
-      };
-      read.finish();
-      return { ...given, inputs, transient: { ca: requireBundle(given).certs.os } };
+      const { clusterName, endpoints, nodes, roles, ...validity } = readArguments<Values>(given.values, TALOSCONFIG_ARGUMENTS);
+      const inputs = { context: { name: clusterName, endpoints, nodes }, roles, ...validityInputs(validity) };
+      return { ...given, inputs, transient: { name, ca: requireBundle(given).certs.os } };
     });
-    super(certificateShape("Talosconfig"), name, preparing, opts);
+    super(certificateLayout("Talosconfig", TALOSCONFIG_ARGUMENTS), name, preparing, opts);
     this.text = fileOf(this, async (client) => {
       const { inputs, transient } = await preparing;
       return formatTalosconfig({ ...inputs.context, ca: fromBase64(transient.ca.crt), ...client });
     });
-    printReport(this, name);
+    printPlan(this);
   }
 }

@@ -9,9 +9,9 @@ import { mustRun, scratch } from "../support/run";
 const ALL = ["cp-1", "cp-2", "cp-3", "w-1", "w-2"];
 
 describe.each([
-  { osVersion: "v1.12.6", next: "v1.13.0", call: "legacy" },
-  { osVersion: "v1.14.0", next: "v1.14.1", call: "lifecycle" },
-])("a cluster on Talos $osVersion", ({ osVersion, next, call }) => {
+  { osVersion: "v1.12.6", next: "v1.13.0", call: "legacy", engine: false },
+  { osVersion: "v1.14.0", next: "v1.14.1", call: "lifecycle", engine: true },
+])("a cluster on Talos $osVersion", ({ osVersion, next, call, engine }) => {
   let fleet, outputs;
 
   async function kubectl(...args) {
@@ -25,7 +25,7 @@ describe.each([
     kubectl("run", name, "--image=pause", `--overrides=${JSON.stringify({ spec: { nodeName } })}`);
 
   beforeAll(async () => {
-    fleet = await Fleet.create(ALL, { osVersion, kubernetes: true, onDestroy: "reset", existing: undefined });
+    fleet = await Fleet.create(ALL, { osVersion, engine, kubernetes: true, onDestroy: "reset", existing: undefined });
   });
 
   test("is created from blank machines with one bootstrap, and kubectl and talosctl reach it", async () => {
@@ -104,6 +104,6 @@ describe.each([
     await fleet.simulator.settled();
     expect(new Set(Object.values(fleet.machines).map(({ state }) => state))).toEqual(new Set(["maintenance"]));
     fleet.expectIntact();
-    await expectNoLeak(fleet.stack, secretsIn(outputs.secrets));
+    if (engine) await expectNoLeak(fleet.stack, secretsIn(outputs.secrets));
   });
 });

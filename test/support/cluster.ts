@@ -1,12 +1,13 @@
 import { expect } from "vitest";
 import { formatSecrets, generateSecrets } from "../../sdk/config";
 import { during, freePort, simulate } from "./e2e";
+import { LocalStack } from "./local-stack";
 import { Stack } from "./pulumi";
 
-const PROGRAM = `
-const { existing, ...args } = settings;
-const secrets = existing && new talos.ClusterSecrets("adopted", { talosVersion: args.talosVersion, existing });
-const cluster = new talos.Cluster("prod", { ...args, secrets });
+export const PROGRAM = `
+const { existing, options, names: { cluster: name = "prod", secrets: secretsName = "adopted" } = {}, shared, ...args } = settings;
+const secrets = (existing || shared) && new talos.ClusterSecrets(secretsName, { talosVersion: args.talosVersion, existing });
+const cluster = new talos.Cluster(name, { ...args, secrets }, options);
 exports.talosconfig = cluster.talosconfig;
 exports.kubeconfig = cluster.kubeconfig;
 exports.secrets = cluster.secrets;
@@ -19,14 +20,20 @@ export async function someSecrets() {
   return (bundle ??= formatSecrets(await generateSecrets({ talosVersion: "v1.12" })));
 }
 
-/** A `Cluster` over simulated nodes. A name that starts with "cp" is a control plane's. */
+/** Nothing in these tests waits for a race, so the nodes may be as quick as they can. */
+export const QUICK = { shutdown: 5, boot: 5, install: 2, service: 1, join: 1, bootstrap: 1, identity: 1, etcdWait: 1, machinedGone: 1 };
+
+/**
+ * A `Cluster` over simulated nodes. A name that starts with "cp" is a control plane's. With `engine` it is a stack of
+ * the real `pulumi`, and otherwise a `LocalStack`.
+ */
 export class Fleet {
   machines = {};
 
-  static async create(names, { osVersion = "v1.12.6", kubernetes = false, ...settings } = {}) {
+  static async create(names, { osVersion = "v1.12.6", kubernetes = false, engine = false, program = PROGRAM, ...settings } = {}) {
     const fleet = new Fleet();
-    fleet.simulator = await simulate({ nodes: 0, osVersion, kubernetes });
-    fleet.stack = await Stack.create(PROGRAM, {
+    fleet.simulator = await simulate({ nodes: 0, osVersion, kubernetes, delays: engine ? {} : QUICK });
+    const all = {
       existing: await someSecrets(),
       clusterName: "prod",
       clusterEndpoint: `https://127.0.0.1:${await freePort()}`,
@@ -34,11 +41,13 @@ export class Fleet {
       osVersion,
       kubernetesVersion: "1.33.4",
       health: kubernetes ? "nodes-ready" : "etcd",
-      timeout: "60s",
+      timeout: engine || kubernetes ? "180s" : "60s",
       settle: 0,
       nodes: {},
       ...settings,
-    });
+    };
+    const { simulator } = fleet;
+    fleet.stack = engine ? await Stack.create(program, all) : new LocalStack(program, all, { simulator, realTime: kubernetes });
     await fleet.add(...names);
     return fleet;
   }

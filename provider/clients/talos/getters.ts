@@ -78,6 +78,11 @@ export abstract class NodeGetters extends NodeCalls {
     return (await this.list("Manifest", options)).flatMap(({ spec }) => spec);
   }
 
+  /** The same, by the Manifest resource that holds them. */
+  async renderedManifests(options?: CallOptions): Promise<{ id: string; objects: Record<string, unknown>[] }[]> {
+    return (await this.list("Manifest", options)).map(({ id, spec }) => ({ id, objects: spec }));
+  }
+
   async staticPods(options?: CallOptions): Promise<types.StaticPod[]> {
     return (await this.list("StaticPodStatus", options)).map(({ id, spec }) => ({
       id,

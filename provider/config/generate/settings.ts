@@ -28,7 +28,7 @@ export const DEFAULTS = {
 } as const satisfies GenerateOptions;
 
 /** The Image Factory's id for a schematic that customises nothing. */
-const STOCK_SCHEMATIC = "376567988ad370138ad8b2698212367b8edcb69b5fd68c80be1f2ec7d603b4ba";
+export const STOCK_SCHEMATIC = "376567988ad370138ad8b2698212367b8edcb69b5fd68c80be1f2ec7d603b4ba";
 
 /** Without a patch number this is the release's first build, so that a new patch release never changes a config. */
 export function stockInstaller(osVersion: Version): string {

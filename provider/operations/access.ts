@@ -1,0 +1,19 @@
+import type { EncodedKeyPair } from "../config/secrets";
+
+/**
+ * All that it takes to reach a cluster's machines and to keep quiet about their secrets. Refresh and delete may
+ * run years later from state alone, so this holds the CA, and no certificate that could expire.
+ */
+export interface Access {
+  /** The OS CA. */
+  readonly ca: EncodedKeyPair;
+  /** Keys the digests and the masks. */
+  readonly hashKey: string;
+  /** A stored `Secrecy`. */
+  readonly secrecy: string;
+  /** Secrets that are in no config, such as a machine's address. */
+  readonly hidden: readonly string[];
+}
+
+/** From the JSON that a resource stores. */
+export const accessOf = (inputs: { readonly access: string }) => JSON.parse(inputs.access) as Access;

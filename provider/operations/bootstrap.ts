@@ -1,0 +1,43 @@
+import { isRefusal } from "../clients/talos";
+import { label, type Peer } from "../plan/peer";
+import { anyHasEtcdData, describeService, isRunning, survey } from "./etcd";
+import { NotYet, type Operation } from "./operation";
+
+export interface EtcdStart {
+  readonly controlPlanes: readonly Peer[];
+  readonly departing?: readonly Peer[];
+  readonly hasInit?: boolean;
+  /** Called just before etcd is started. It throws if the plan lacks that. */
+  readonly beforeStart: () => void;
+}
+
+/**
+ * Starts etcd unless a control plane has one, and returns whether it did. Talos looks only at the one node's own
+ * disk, so it would start a second etcd beside a running one.
+ */
+export async function startEtcd(operation: Operation, { controlPlanes, departing = [], hasInit, beforeStart }: EtcdStart) {
+  const first = controlPlanes[0]!;
+  let asked = false;
+  await operation.until("the bootstrap of etcd", async () => {
+    const [views, leaving] = await Promise.all([survey(operation, controlPlanes), survey(operation, departing)]);
+    if (await anyHasEtcdData(operation, [...views, ...leaving.filter(({ answers }) => answers)])) return;
+    const silent = views.find(({ answers }) => !answers);
+    if (silent) throw new NotYet(`${label(silent.peer)} is still in maintenance mode`);
+    if (hasInit) throw new NotYet("the control plane of type init has not started it");
+    beforeStart();
+    operation.stopIfCancelled();
+    asked = true;
+    try {
+      await views[0]!.client.bootstrap();
+    } catch (error) {
+      if (!isRefusal(error, "ALREADY_EXISTS")) throw error;
+    }
+  });
+  if (!asked) return false;
+  // Talos answers before etcd exists, and forgets the request if the machine reboots by then.
+  await operation.until(`etcd to start on ${label(first)}`, async () => {
+    const [view] = await survey(operation, [first]);
+    if (!isRunning(view!) || !(await view!.client.etcdHasData())) throw new NotYet(describeService("etcd", view!.service));
+  });
+  return true;
+}

@@ -1,0 +1,48 @@
+// The kinds of resource. Their names are a stored format.
+import type { Session } from "../operations/session";
+import { bootstrap } from "./bootstrap";
+import { claim } from "./claim";
+import { kubeconfig, talosconfig } from "./client-certificate";
+import { cloudNodes } from "./cloud-nodes";
+import { clusterSecrets } from "./cluster-secrets";
+import { configApply } from "./config-apply";
+import { controlPlaneUpgrade } from "./control-plane-upgrade";
+import { departures } from "./departures";
+import { etcdMembership } from "./etcd-membership";
+import { health } from "./health";
+import { imageSchematic } from "./image-schematic";
+import type { Lifecycle } from "./lifecycle";
+import { machineConfiguration } from "./machine-configuration";
+import { manifestSync } from "./manifest-sync";
+import { type ResourceProvider, serve } from "./serve";
+
+const lifecycles = {
+  Bootstrap: bootstrap,
+  Claim: claim,
+  CloudNodes: cloudNodes,
+  ClusterSecrets: clusterSecrets,
+  ConfigApply: configApply,
+  ControlPlaneUpgrade: controlPlaneUpgrade,
+  Departures: departures,
+  EtcdMembership: etcdMembership,
+  Health: health,
+  ImageSchematic: imageSchematic,
+  Kubeconfig: kubeconfig,
+  MachineConfiguration: machineConfiguration,
+  ManifestSync: manifestSync,
+  Talosconfig: talosconfig,
+};
+
+export type Kind = keyof typeof lifecycles;
+
+/** The provider of each kind, for one run of the engine. With `isOffline`, `check` contacts nothing. */
+export function providersOf(session: Session, options?: { isOffline?: boolean }): (kind: Kind) => ResourceProvider {
+  const providers = new Map(
+    Object.entries(lifecycles).map(([kind, lifecycle]) => [kind, serve(lifecycle as Lifecycle<never, unknown, never>, session, options)]),
+  );
+  return (kind) => {
+    const provider = providers.get(kind);
+    if (provider) return provider;
+    throw new Error(`the state holds a ${kind}, which this release of pulumi-talos-fleet does not know: update the package`);
+  };
+}

@@ -1,0 +1,52 @@
+// MachineConfiguration stores the masked view of a config that the program has rendered.
+import { readView } from "../config/redact";
+import { isUnknown } from "../core/unknown";
+import { valueAt } from "../core/value";
+import { authorityId } from "../pki/bundle-id";
+import { type GuardedChange, type Objection, refuseUnlessAllowed } from "../plan/allow-changes";
+import { changedAuthorities } from "../plan/breaking-changes";
+import { changedLines } from "../plan/changes";
+import { howToRestoreSecrets } from "../plan/lost-secrets";
+import { planOf } from "../plan/plan";
+import type { Lifecycle } from "./lifecycle";
+import { discreetly } from "./reach";
+
+export interface MachineConfigurationInputs {
+  /** The redacted config. The text itself stays in the program, and is never stored. */
+  readonly view: string;
+  readonly digest: string;
+}
+
+export interface MachineConfigurationRun {
+  /** A stored `Secrecy`. Absent when a ConfigApply plans the changes instead. */
+  readonly secrecy?: string;
+  readonly allowChanges: readonly GuardedChange[];
+  /** The secrets are yet to be generated. */
+  readonly secretsAreNew?: boolean;
+}
+
+type Outputs = Pick<MachineConfigurationInputs, "digest">;
+
+export const machineConfiguration: Lifecycle<MachineConfigurationInputs, Outputs, MachineConfigurationRun> = {
+  check(olds, news, { transient: { secrecy, allowChanges, secretsAreNew } }) {
+    const isChanged = olds && olds.digest !== news.digest;
+    if (isChanged) refuseUnlessAllowed(otherAuthorities(olds.view, news.view, secretsAreNew), allowChanges);
+    if (secrecy === undefined) return {};
+    const changes = isChanged ? changedLines(olds.view, news.view) : [];
+    return discreetly({ secrecy, hidden: [] }, () => ({ plan: planOf({ changes }), isForecast: isChanged && isUnknown(news.digest) }));
+  },
+  diff: (olds, news) => olds.digest !== news.digest,
+  apply: (_olds, { digest }) => ({ digest }),
+};
+
+/** The config may be the user data of machines that we never see, so this is all that keeps their CA in the state. */
+function otherAuthorities(oldView: string, newView: string, secretsAreNew?: boolean): Objection[] {
+  const [before, after] = [readView(oldView), readView(newView)];
+  const message = secretsAreNew
+    ? "the config is given new secrets, and machines that have the old config would not trust them"
+    : changedAuthorities({ before, after, masked: true })[0]?.message;
+  const certificate = valueAt(before[0], ["machine", "ca", "crt"]);
+  if (message === undefined) return [];
+  const otherwise = howToRestoreSecrets(typeof certificate === "string" ? authorityId(certificate) : "");
+  return [{ change: "certificateAuthorities", message, otherwise }];
+}

@@ -1,0 +1,99 @@
+// From a resource's arguments to plain values, with their secrets known.
+import * as pulumi from "@pulumi/pulumi";
+import type { Config } from "../../provider/config/document";
+import { isMapping } from "../../provider/core/value";
+import { memoize } from "../../provider/core/memoize";
+import { ConfigError } from "../../provider/core/problem";
+import { hashKeyOf, Secrecy } from "../../provider/config/redact";
+import { type SecretsBundle, unknownSecrets } from "../../provider/config/secrets";
+import { hasUnknown, isUnknown, UNKNOWN } from "../../provider/core/unknown";
+import { NEWEST_TALOS, tryParseVersion } from "../../provider/core/version";
+import type { Access } from "../../provider/operations/access";
+import { parseSecrets } from "../../provider/pki";
+import type { Reach, Timeouts } from "../../provider/resources/reach";
+import { resolve, type Resolved } from "../inputs/resolve";
+import { secretsAmong } from "./conceal";
+
+export interface Given extends Omit<Resolved<unknown>, "value"> {
+  /** The arguments but for `secrets`. */
+  readonly values: Readonly<Record<string, unknown>>;
+  /** All unknown in a first preview. */
+  readonly bundle?: SecretsBundle;
+  /** The bundle is unknown because a ClusterSecrets is yet to generate it, so no machine trusts it. */
+  readonly secretsAreNew: boolean;
+  readonly secrecy: Secrecy;
+  readonly dependsOn: readonly pulumi.Resource[];
+}
+
+/** The ClusterSecrets that adopt nothing. */
+export const generators = new WeakSet<pulumi.Resource>();
+
+const parseBundle = memoize((text) => parseSecrets(text));
+
+/** `inherited` are secrets from elsewhere that may turn up in this resource's messages. */
+export async function resolveArguments(args: unknown, inherited: Given["secrets"] = []): Promise<Given> {
+  if (!isMapping(args) || pulumi.Output.isInstance(args)) {
+    throw new ConfigError([{ message: "the arguments must be an object", fix: "put Outputs in its fields" }]);
+  }
+  const source: unknown = args.secrets;
+  const text = pulumi.Resource.isInstance(source) ? (source as { text?: unknown }).text : source;
+  const resolved = await resolve<Record<string, unknown>>({ ...args, secrets: text });
+  const { secrets: bundleText, ...values } = resolved.value;
+  const bundle = source === undefined ? undefined : bundleOf(bundleText, values.talosVersion);
+  const secrets = [...inherited, ...resolved.secrets.filter(({ path }) => path[0] !== "secrets")];
+  const secrecy = Secrecy.of(bundle ? [...secrets, { path: ["secrets"], value: bundle }] : secrets);
+  const { dependencies } = resolved;
+  const secretsAreNew = isUnknown(bundleText) && dependencies.some(({ path, resource }) => path[0] === "secrets" && generators.has(resource));
+  return { values, bundle, secretsAreNew, secrets, secrecy, dependencies, dependsOn: dependencies.map(({ resource }) => resource) };
+}
+
+function bundleOf(text: unknown, talosVersion: unknown): SecretsBundle {
+  if (isUnknown(text)) return unknownSecrets(tryParseVersion(talosVersion) ?? NEWEST_TALOS);
+  if (typeof text === "string") return parseBundle(text);
+  const fix =
+    text === undefined
+      ? "under Pulumi's mocks, answer with mockTalosResource from pulumi-talos-fleet/testing"
+      : undefined;
+  throw new ConfigError([{ path: "secrets", message: "must be a ClusterSecrets, or the text of one", fix }]);
+}
+
+/** Builds on the arguments. No secret leaves in an error. */
+export async function prepare<T>(given: Given | Promise<Given>, build: (given: Given) => T | Promise<T>): Promise<T> {
+  const resolved = await given;
+  try {
+    return await build(resolved);
+  } catch (error) {
+    throw resolved.secrecy.scrubError(error);
+  }
+}
+
+export function requireBundle({ bundle }: Given): SecretsBundle {
+  if (bundle) return bundle;
+  throw new ConfigError([{ path: "secrets", message: "is required", fix: "give the cluster's ClusterSecrets" }]);
+}
+
+/** For one run, so it may know all of the program's secrets. */
+function accessFor(given: Given): Access {
+  return storedAccessFor(
+    given,
+    [],
+    given.secrets.map(({ value }) => value),
+  );
+}
+
+/** For the state: it knows the secrets in `config`, and those among the texts in `others`. */
+export function storedAccessFor(given: Given, config: Config, others: unknown): Access {
+  const bundle = requireBundle(given);
+  const hidden = [...new Set(secretsAmong(others, given.secrecy))];
+  return { ca: bundle.certs.os, hashKey: hashKeyOf(bundle), secrecy: given.secrecy.toStored(config), hidden };
+}
+
+/** For the input `access`. */
+export function storedAccessText(given: Given, config: Config, others: unknown): string {
+  const access = storedAccessFor(given, config, others);
+  return hasUnknown(access) ? UNKNOWN : JSON.stringify(access);
+}
+
+export function reachOf(given: Given, timeouts: Timeouts, offlinePreview?: boolean): Reach {
+  return { access: accessFor(given), timeouts, offlinePreview, secretsAreNew: given.secretsAreNew };
+}
