@@ -17,7 +17,9 @@ async function readJson(file: string, command: string): Promise<Value> {
     return JSON.parse(text) as Value;
   } catch {
     // The parser's message quotes the text, which may hold secrets.
-    throw new ConfigError([{ source: { name }, message: text.trim() ? "is not JSON" : "is empty", fix: `give the output of \`${command}\`` }]);
+    throw new ConfigError([
+      { source: { name }, message: text.trim() ? "is not JSON" : "is empty", fix: `give the output of \`${command}\`` },
+    ]);
   }
 }
 
@@ -34,15 +36,23 @@ export function runSecrets(id: string, file: string, out: string): Promise<numbe
     const command = "pulumi stack export --show-secrets";
     const resources = valueAt(await readJson(file, command), ["deployment", "resources"]);
     const bundles = (isList(resources) ? resources : []).flatMap((resource) => {
-      const key = { Claim: "bundle", ClusterSecrets: "text" }[String(valueAt(resource, ["type"]) as string).split(":").at(-1)!];
+      const key = { Claim: "bundle", ClusterSecrets: "text" }[
+        String(valueAt(resource, ["type"]) as string)
+          .split(":")
+          .at(-1)!
+      ];
       const json = key && valueAt(resource, ["outputs", key, "plaintext"]);
       return typeof json === "string" ? [JSON.parse(json) as string] : [];
     });
     const bundle = bundles.find((text) => bundleId(text) === id);
     if (bundle === undefined) {
       const others = [...new Set(bundles.map(bundleId))].join(", ");
-      const fix = others ? "find an earlier version with `pulumi stack history`, and export it with --version" : `give the output of \`${command}\``;
-      throw new ConfigError([{ message: `this state holds no secrets with the id ${id}${others && `, only ${others}`}`, fix }]);
+      const fix = others
+        ? "find an earlier version with `pulumi stack history`, and export it with --version"
+        : `give the output of \`${command}\``;
+      throw new ConfigError([
+        { message: `this state holds no secrets with the id ${id}${others && `, only ${others}`}`, fix },
+      ]);
     }
     writeFileSync(out, bundle, { flag: "wx", mode: 0o600 });
     return EXIT.fine;

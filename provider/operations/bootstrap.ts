@@ -15,7 +15,10 @@ export interface EtcdStart {
  * Starts etcd unless a control plane has one, and returns whether it did. Talos looks only at the one node's own
  * disk, so it would start a second etcd beside a running one.
  */
-export async function startEtcd(operation: Operation, { controlPlanes, departing = [], hasInit, beforeStart }: EtcdStart) {
+export async function startEtcd(
+  operation: Operation,
+  { controlPlanes, departing = [], hasInit, beforeStart }: EtcdStart,
+) {
   const first = controlPlanes[0]!;
   let asked = false;
   await operation.until("the bootstrap of etcd", async () => {
@@ -37,7 +40,8 @@ export async function startEtcd(operation: Operation, { controlPlanes, departing
   // Talos answers before etcd exists, and forgets the request if the machine reboots by then.
   await operation.until(`etcd to start on ${label(first)}`, async () => {
     const [view] = await survey(operation, [first]);
-    if (!isRunning(view!) || !(await view!.client.etcdHasData())) throw new NotYet(describeService("etcd", view!.service));
+    if (!isRunning(view!) || !(await view!.client.etcdHasData()))
+      throw new NotYet(describeService("etcd", view!.service));
   });
   return true;
 }

@@ -79,10 +79,23 @@ export async function changeMachine(operation: Operation, change: MachineChange)
   const foundConfigured = known ? known.foundConfigured : !wasBlank || undefined;
   // While the machine that this one replaces is still in the cluster, the state must not forget that one.
   const progress = ({ identity, version }: Sighting, state: MachineInputs = known ?? wanted) =>
-    isRetired && change.onProgress({ pending: false, ...state, identity, runningVersion: version, foundConfigured, owner: wanted.owner, claimed: wanted.claimed, unfinished: true });
+    isRetired &&
+    change.onProgress({
+      pending: false,
+      ...state,
+      identity,
+      runningVersion: version,
+      foundConfigured,
+      owner: wanted.owner,
+      claimed: wanted.claimed,
+      unfinished: true,
+    });
 
   operation.stopIfCancelled();
-  const first = found.seen.state === "configured" ? found.seen : await configureBlank({ operation, from: wanted, to: wanted, text, digest: wanted.digest }, wanted);
+  const first =
+    found.seen.state === "configured"
+      ? found.seen
+      : await configureBlank({ operation, from: wanted, to: wanted, text, digest: wanted.digest }, wanted);
   if (wasBlank) progress(first);
 
   const converge = async (seen: Sighting) => {
@@ -93,7 +106,11 @@ export async function changeMachine(operation: Operation, change: MachineChange)
     const hadHealthyEtcd = isControlPlane(seen) && (await survey(operation, [found.at])).every(isHealthy);
     const neighbours = { peers: change.peers, declared: change.cluster?.controlPlanes.length ?? 0 };
     const beforeChange = () => void progress(seen);
-    const after = await new Executor({ operation, wanted, text, marker, neighbours, cluster, beforeChange }, found.at, seen).run(plan.steps);
+    const after = await new Executor(
+      { operation, wanted, text, marker, neighbours, cluster, beforeChange },
+      found.at,
+      seen,
+    ).run(plan.steps);
     const at = after.activeDigest === wanted.digest ? wanted : found.at;
     progress(after, wanted);
     await awaitRecovery(operation, wanted, { before: seen, after, cluster, hadHealthyEtcd });
@@ -111,14 +128,26 @@ export async function changeMachine(operation: Operation, change: MachineChange)
     }
     if (wasBlank) for (const { message } of plan.warnings) operation.warn(`${label(wanted)} ${message}`);
     // A new hostname takes effect a moment after its config.
-    const identity = after === seen ? seen.identity : await operation.until(`${label(at)} to answer`, () => identify(operation.connect(at)));
-    return { identity, runningVersion: after.version, pending: pendingIn !== undefined, stagedInBoot: pendingIn, foundConfigured };
+    const identity =
+      after === seen
+        ? seen.identity
+        : await operation.until(`${label(at)} to answer`, () => identify(operation.connect(at)));
+    return {
+      identity,
+      runningVersion: after.version,
+      pending: pendingIn !== undefined,
+      stagedInBoot: pendingIn,
+      foundConfigured,
+    };
   };
   const observed = isControlPlane(first)
-    ? await operation.session.inTurn(operation.hashKey, async () => converge(await sameAgain(operation, found.at, first)))
+    ? await operation.session.inTurn(operation.hashKey, async () =>
+        converge(await sameAgain(operation, found.at, first)),
+      )
     : await converge(first);
   // The last etcd member can go only once its replacement has joined.
-  if (!isRetired && !(await retire(replaced))) throw new Error(`${label(wanted)} has not joined etcd, so the machine that it replaces cannot leave`);
+  if (!isRetired && !(await retire(replaced)))
+    throw new Error(`${label(wanted)} has not joined etcd, so the machine that it replaces cannot leave`);
   return observed;
 }
 
@@ -130,8 +159,12 @@ function findMachine(operation: Operation, { stored, wanted }: MachineChange) {
     if (seen.state === "failed") {
       // When the new config is what gives the machine its new address, the machine is still at the old one.
       const mayMove = known && !isSameAddress(known, wanted) && known.digest !== wanted.digest;
-      const old = mayMove && seen.error instanceof TalosError && seen.error.transient ? await glance(operation, known) : undefined;
-      if (old?.state === "configured" && old.identity.nodeId === known?.identity.nodeId) return { at: known, seen: old };
+      const old =
+        mayMove && seen.error instanceof TalosError && seen.error.transient
+          ? await glance(operation, known)
+          : undefined;
+      if (old?.state === "configured" && old.identity.nodeId === known?.identity.nodeId)
+        return { at: known, seen: old };
       throw seen.error;
     }
     if (known && seen.state === "blank") throw guards.turnedBlank(wanted);
@@ -167,7 +200,11 @@ interface Recovery {
   readonly hadHealthyEtcd: boolean;
 }
 
-async function awaitRecovery(operation: Operation, machine: MachineInputs, { before, after, cluster, hadHealthyEtcd }: Recovery) {
+async function awaitRecovery(
+  operation: Operation,
+  machine: MachineInputs,
+  { before, after, cluster, hadHealthyEtcd }: Recovery,
+) {
   // At any level, and for a lone ConfigApply too: the next control plane may be waiting to go down.
   if (hadHealthyEtcd && before !== after) {
     await operation.until(`the etcd of ${label(machine)} to be back`, async () => {

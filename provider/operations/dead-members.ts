@@ -19,11 +19,17 @@ export interface Clearing {
   readonly others: readonly Peer[];
 }
 
-export async function removeDeadMembers(operation: Operation, { controlPlanes, joining, candidates, recent, others }: Clearing) {
+export async function removeDeadMembers(
+  operation: Operation,
+  { controlPlanes, joining, candidates, recent, others }: Clearing,
+) {
   // A "new" control plane may be an old one under another name, and only it can tell.
   await Promise.all(joining.map((peer) => operation.until(`${label(peer)} to answer`, () => look(operation, peer))));
   const sights = await Promise.all(candidates.map((peer) => lookForLeaver(operation, peer)));
-  const answering = await survey(operation, candidates.filter((_, index) => sights[index]!.state === "configured"));
+  const answering = await survey(
+    operation,
+    candidates.filter((_, index) => sights[index]!.state === "configured"),
+  );
   const alive = answering.filter(isHealthy).map(({ peer }) => peer);
   const dead = candidates.filter((peer) => !alive.includes(peer));
   if (dead.length === 0) return;
@@ -57,5 +63,6 @@ export async function removeDeadMembers(operation: Operation, { controlPlanes, j
 async function refuseDoubt(operation: Operation, { peer, id }: EtcdView): Promise<void> {
   if (id !== undefined) return;
   const seen = await look(operation, peer);
-  if (seen.state === "configured" && seen.hasEtcdData) throw new NotYet(`${label(peer)} has etcd data, but its etcd does not run`);
+  if (seen.state === "configured" && seen.hasEtcdData)
+    throw new NotYet(`${label(peer)} has etcd data, but its etcd does not run`);
 }

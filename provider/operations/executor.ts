@@ -54,7 +54,11 @@ export class Executor {
     const upgrade = steps.find((step) => step.upgrade)?.upgrade;
     if (upgrade && this.usesLifecycleService) this.pulled = await pull(operation, this.at, upgrade);
     beforeChange();
-    await marker.write(this.at, { sending: wanted.digest, accepted: digestsOf(this.seen), upgrade: dueUpgradeOf(steps, this.seen) });
+    await marker.write(this.at, {
+      sending: wanted.digest,
+      accepted: digestsOf(this.seen),
+      upgrade: dueUpgradeOf(steps, this.seen),
+    });
     for (const step of steps) await this.take(step);
     return this.seen;
   }
@@ -103,7 +107,9 @@ export class Executor {
   private async send({ action, config }: MachineStep, how: (sending: Sending) => Promise<Sighting>): Promise<void> {
     const { operation, wanted, marker } = this.execution;
     const isWanted = config === "wanted";
-    const [text, digest] = isWanted ? [this.execution.text, wanted.digest] : [emitConfig(config!), digestOf(config!, operation.hashKey)];
+    const [text, digest] = isWanted
+      ? [this.execution.text, wanted.digest]
+      : [emitConfig(config!), digestOf(config!, operation.hashKey)];
     const to = action === "try" || (isWanted && action !== "stage") ? wanted : this.at;
     await marker.write(this.at, { sending: digest, accepted: digestsOf(this.seen) });
     try {
@@ -112,7 +118,9 @@ export class Executor {
     } catch (error) {
       if (!(error instanceof TalosError && error.needsReboot)) throw error;
       await marker.write(this.at, { needsReboot: wanted.digest });
-      throw new Error(`${label(wanted)} needs a reboot for this config, which the plan lacks. The next \`pulumi up\` plans it`);
+      throw new Error(
+        `${label(wanted)} needs a reboot for this config, which the plan lacks. The next \`pulumi up\` plans it`,
+      );
     }
   }
 

@@ -21,7 +21,8 @@ export async function awaitHealthy(operation: Operation, machines: readonly Judg
     healthySince = undefined;
     await checkHealth(operation, machines, cluster);
     healthySince = since ?? operation.environment.now();
-    if (operation.environment.now() - healthySince < settle * 1000) throw new NotYet(`it must stay healthy for ${settle}s`);
+    if (operation.environment.now() - healthySince < settle * 1000)
+      throw new NotYet(`it must stay healthy for ${settle}s`);
   };
   await operation.until(
     `${who} to be healthy at the level ${cluster.health}`,
@@ -34,12 +35,16 @@ export async function awaitHealthy(operation: Operation, machines: readonly Judg
 export async function glanceAt(operation: Operation, machines: readonly Judged[], { health }: Membership) {
   const findings = await inBatches(machines, async (machine) => {
     const services = await ifAnswered(operation.connect(machine).services(BRIEFLY));
-    const problem = services ? serviceProblem(services, machine.controlPlane && health !== "talos") : "it does not answer";
+    const problem = services
+      ? serviceProblem(services, machine.controlPlane && health !== "talos")
+      : "it does not answer";
     return { machine, answers: services !== undefined, problem };
   });
   return {
     answering: findings.flatMap(({ machine, answers }) => (answers ? machine : [])),
-    problems: findings.flatMap(({ machine, problem }) => (problem ? `${label(machine)} is not healthy: ${problem}` : [])),
+    problems: findings.flatMap(({ machine, problem }) =>
+      problem ? `${label(machine)} is not healthy: ${problem}` : [],
+    ),
   };
 }
 
@@ -96,14 +101,14 @@ type Finding = string | undefined;
 
 async function checkEach(machines: readonly Judged[], check: (machine: Judged) => Finding | Promise<Finding>) {
   const findings = await inBatches(machines, async (machine) => {
-      try {
-        const problem = await check(machine);
-        return problem ? [`${label(machine)}: ${problem}`] : [];
-      } catch (error) {
-        if (error instanceof TalosError) return [`${label(machine)}: ${error.reason}`];
-        throw error;
-      }
-    });
+    try {
+      const problem = await check(machine);
+      return problem ? [`${label(machine)}: ${problem}`] : [];
+    } catch (error) {
+      if (error instanceof TalosError) return [`${label(machine)}: ${error.reason}`];
+      throw error;
+    }
+  });
   const problems = findings.flat();
   const rest = problems.length > MOST_NAMED ? [`and ${problems.length - MOST_NAMED} more`] : [];
   if (problems.length > 0) throw new NotYet([...problems.slice(0, MOST_NAMED), ...rest].join("; "));

@@ -41,7 +41,10 @@ export function awaitSafeToLeave({ operation, machine, peers }: Leaving): Promis
   return awaitQuorumWithout(operation, machine, "for-good", { peers, declared: peers.length });
 }
 
-export function leaveEtcd({ operation, machine }: Pick<Leaving, "operation" | "machine">, timeoutMs?: number): Promise<void> {
+export function leaveEtcd(
+  { operation, machine }: Pick<Leaving, "operation" | "machine">,
+  timeoutMs?: number,
+): Promise<void> {
   const attempt = async () => {
     const [view] = await survey(operation, [machine]);
     if (view?.answers && !isRunning(view)) return;
@@ -52,13 +55,19 @@ export function leaveEtcd({ operation, machine }: Pick<Leaving, "operation" | "m
 }
 
 /** Takes out the member of a live machine whose etcd is not healthy. The others need quorum without it for that. */
-export function removeSickMember({ operation, machine, peers, beforeLeaving }: Leaving, timeoutMs?: number): Promise<void> {
+export function removeSickMember(
+  { operation, machine, peers, beforeLeaving }: Leaving,
+  timeoutMs?: number,
+): Promise<void> {
   const attempt = async () => {
     const [self, ...others] = await survey(operation, [machine, ...peers]);
     if (isHealthy(self!)) throw new Error(`the etcd of ${label(machine)} has come back. Run the command again`);
     const listed = others.some(isRunning)
       ? await listMembers(others)
-      : { members: await ifAnswered(self!.client.etcdMembers({ ...BRIEFLY, queryLocal: false })), client: self!.client };
+      : {
+          members: await ifAnswered(self!.client.etcdMembers({ ...BRIEFLY, queryLocal: false })),
+          client: self!.client,
+        };
     if (!listed.members) throw new NotYet(`etcd has no quorum: ${describeUnhealthy([self!, ...others])}`);
     const member = unaccounted(listed.members, others).find((each) =>
       self!.id === undefined ? belongsTo(each, { ...machine, ...machine.identity }, peers) : each.id === self!.id,
@@ -67,11 +76,18 @@ export function removeSickMember({ operation, machine, peers, beforeLeaving }: L
     beforeLeaving();
     await removeMember(listed.client, member);
   };
-  return operation.until(`${label(machine)} to be able to leave etcd without the loss of etcd's quorum`, attempt, timeoutMs);
+  return operation.until(
+    `${label(machine)} to be able to leave etcd without the loss of etcd's quorum`,
+    attempt,
+    timeoutMs,
+  );
 }
 
 /** Takes out the member of a machine that is gone, through a peer. */
-export function removeDeadMember({ operation, machine, peers, beforeLeaving }: Leaving, timeoutMs?: number): Promise<void> {
+export function removeDeadMember(
+  { operation, machine, peers, beforeLeaving }: Leaving,
+  timeoutMs?: number,
+): Promise<void> {
   const { hostname } = machine.identity;
   const attempt = async () => {
     const views = await survey(operation, peers);

@@ -145,7 +145,8 @@ export async function lookForLeaver(operation: Operation, peer: Peer): Promise<S
   try {
     return await operation.until(`${label(peer)} to answer`, attempt);
   } catch (error) {
-    if (error instanceof TimedOut && error.cause instanceof TalosError && error.cause.transient) return { state: "silent" };
+    if (error instanceof TimedOut && error.cause instanceof TalosError && error.cause.transient)
+      return { state: "silent" };
     throw error;
   }
 }

@@ -47,7 +47,11 @@ export async function foreseeSync(operation: Operation, { controlPlanes, config,
   try {
     const declared = declaredManifests(config);
     const manifests = foreseeManifests(await renderedBy(operation, controlPlanes[0]!), declared);
-    const options = { inventory: await usesInventory(operation, controlPlanes), prune, missing: missingManifests(manifests, declared) };
+    const options = {
+      inventory: await usesInventory(operation, controlPlanes),
+      prune,
+      missing: missingManifests(manifests, declared),
+    };
     const changes = await planManifests(await kubernetesOf(operation, controlPlanes), objectsOf(manifests), options);
     const inline = objectsOf(foreseeManifests([], declared)).map(describeObject);
     const having = (action: string) => changes.filter((change) => change.action === action).map(({ object }) => object);
@@ -59,7 +63,10 @@ export async function foreseeSync(operation: Operation, { controlPlanes, config,
 }
 
 /** Returns false, and changes nothing, while the control plane's config is only staged. */
-export async function syncBootstrapManifests(operation: Operation, { controlPlanes, config, digest, prune }: ManifestSource) {
+export async function syncBootstrapManifests(
+  operation: Operation,
+  { controlPlanes, config, digest, prune }: ManifestSource,
+) {
   const source = controlPlanes[0]!;
   if ((await awaitSighting(operation, source)).activeDigest !== digest) {
     operation.warn(`the bootstrap manifests are not synced until ${label(source)} runs the program's config`);
@@ -77,12 +84,20 @@ export async function syncBootstrapManifests(operation: Operation, { controlPlan
   });
   const rendered = await operation.until(goal, async () => {
     const manifests = await renderedBy(operation, source);
-    const proxy = objectsOf(manifests).find(({ kind, metadata }) => kind === "DaemonSet" && metadata.name === "kube-proxy");
-    if (proxy && proxyImage && !JSON.stringify(proxy).includes(JSON.stringify(proxyImage))) throw new NotYet("they still have the old kube-proxy");
+    const proxy = objectsOf(manifests).find(
+      ({ kind, metadata }) => kind === "DaemonSet" && metadata.name === "kube-proxy",
+    );
+    if (proxy && proxyImage && !JSON.stringify(proxy).includes(JSON.stringify(proxyImage)))
+      throw new NotYet("they still have the old kube-proxy");
     return manifests;
   });
   const missing = missingManifests(rendered, declared);
-  const options = { ...operation.kubernetesWait(), inventory: await usesInventory(operation, controlPlanes), prune, missing };
+  const options = {
+    ...operation.kubernetesWait(),
+    inventory: await usesInventory(operation, controlPlanes),
+    prune,
+    missing,
+  };
   operation.stopIfCancelled();
   const changes = await syncManifests(await reachKubernetes(operation, controlPlanes), objectsOf(rendered), options);
   for (const { object, action, reason } of changes) {

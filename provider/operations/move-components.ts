@@ -1,7 +1,16 @@
 // Moving the images of Kubernetes' control plane, one component and one machine at a time.
 import { findRemovedApis } from "../clients/kubernetes";
 import { emitConfig } from "../config/yaml";
-import { apiServerVersion, type Component, COMPONENTS, imageOf, type Images, imagesOf, oldestApiServer, withImages } from "../plan/components";
+import {
+  apiServerVersion,
+  type Component,
+  COMPONENTS,
+  imageOf,
+  type Images,
+  imagesOf,
+  oldestApiServer,
+  withImages,
+} from "../plan/components";
 import { isOtherStacks } from "../plan/mark";
 import { type HealthLevel, label, type Peer, usesKubernetes } from "../plan/peer";
 import { isControlPlane, type Sighting } from "../plan/sight";
@@ -22,15 +31,26 @@ export interface ComponentMove extends Owner {
   readonly health: HealthLevel;
 }
 
-export async function moveComponents(operation: Operation, { machines, controlPlanes, health, stack, owner }: ComponentMove) {
+export async function moveComponents(
+  operation: Operation,
+  { machines, controlPlanes, health, stack, owner }: ComponentMove,
+) {
   const found: { machine: Moving; seen: Sighting }[] = [];
   for (const machine of machines) {
-    const seen = await (machine.mustAnswer ? operation.until(`${label(machine)} to answer`, () => look(operation, machine)) : glance(operation, machine));
-    if (seen.state === "configured" && isControlPlane(seen) && !isOtherStacks(seen.mark, { stack, owner })) found.push({ machine, seen });
+    const seen = await (machine.mustAnswer
+      ? operation.until(`${label(machine)} to answer`, () => look(operation, machine))
+      : glance(operation, machine));
+    if (seen.state === "configured" && isControlPlane(seen) && !isOtherStacks(seen.mark, { stack, owner }))
+      found.push({ machine, seen });
   }
   const isStarted = await hasEtcd(operation, controlPlanes);
   if (isStarted && usesKubernetes(health) && found.length > 0) {
-    await refuseRemovedApis(operation, controlPlanes, found.map(({ seen }) => imagesOf(seen.active)), found[0]!.machine.images);
+    await refuseRemovedApis(
+      operation,
+      controlPlanes,
+      found.map(({ seen }) => imagesOf(seen.active)),
+      found[0]!.machine.images,
+    );
   }
   for (const component of COMPONENTS) {
     for (const { machine } of found) {
@@ -40,11 +60,18 @@ export async function moveComponents(operation: Operation, { machines, controlPl
   }
 }
 
-async function refuseRemovedApis(operation: Operation, controlPlanes: readonly Peer[], running: Images[], wanted: Images) {
+async function refuseRemovedApis(
+  operation: Operation,
+  controlPlanes: readonly Peer[],
+  running: Images[],
+  wanted: Images,
+) {
   const [from, to] = [oldestApiServer(running), apiServerVersion(wanted)];
   if (!from || !to || to.minor <= from.minor) return;
   const kubernetes = await reachKubernetes(operation, controlPlanes);
-  const { refusals, warnings } = await operation.until("the Kubernetes API", () => findRemovedApis(kubernetes, from, to));
+  const { refusals, warnings } = await operation.until("the Kubernetes API", () =>
+    findRemovedApis(kubernetes, from, to),
+  );
   if (refusals.length > 0) throw new Error(`Kubernetes was not upgraded: ${refusals.join("; ")}`);
   for (const warning of warnings) operation.warn(warning);
 }
@@ -57,7 +84,9 @@ function move(operation: Operation, machine: Moving, component: Component, owner
     if (image === undefined || (imageOf(seen.active, component) ?? image) === image) return;
     operation.stopIfCancelled();
     await new Marker(operation, seen, owner).write(machine, { componentsMoved: true });
-    await client.applyConfiguration(emitConfig(withImages(seen.active, { [component.key]: image })), { mode: "no-reboot" });
+    await client.applyConfiguration(emitConfig(withImages(seen.active, { [component.key]: image })), {
+      mode: "no-reboot",
+    });
   });
 }
 
@@ -65,17 +94,23 @@ function move(operation: Operation, machine: Moving, component: Component, owner
 function isSameImage(running: string, wanted: string): boolean {
   const [name = "", digest] = wanted.split("@");
   const tagOf = (image: string) => image.replace(/@.*/, "").split(":").at(-1);
-  return tagOf(running) === tagOf(name) || (digest !== undefined && (running.endsWith(digest) || running.startsWith("sha256:")));
+  return (
+    tagOf(running) === tagOf(name) ||
+    (digest !== undefined && (running.endsWith(digest) || running.startsWith("sha256:")))
+  );
 }
 
 async function awaitPod(operation: Operation, machine: Moving, component: Component): Promise<void> {
   const image = machine.images[component.key];
   if (image === undefined) return;
   await operation.until(`${component.pod} of ${label(machine)} to run ${image}`, async () => {
-    const pod = (await operation.connect(machine).staticPods()).find(({ id }) => id.startsWith(`kube-system/${component.pod}-`));
+    const pod = (await operation.connect(machine).staticPods()).find(({ id }) =>
+      id.startsWith(`kube-system/${component.pod}-`),
+    );
     // Only the API server cannot be turned off.
     if (!pod && component.key !== "apiServer") return;
-    if (!pod?.containers.some((container) => isSameImage(container.image, image))) throw new NotYet("the new pod has not started");
+    if (!pod?.containers.some((container) => isSameImage(container.image, image)))
+      throw new NotYet("the new pod has not started");
     if (!pod.ready) throw new NotYet("the new pod is not ready");
   });
 }

@@ -43,7 +43,12 @@ export class Operation {
   }
 
   /** `timeout` limits each wait, in seconds. No secret leaves in an error. */
-  static async run<T>(session: Session, access: Access, timeout: number, work: (operation: Operation) => Promise<T>): Promise<T> {
+  static async run<T>(
+    session: Session,
+    access: Access,
+    timeout: number,
+    work: (operation: Operation) => Promise<T>,
+  ): Promise<T> {
     const operation = new Operation(session, access, await session.credentialsFor(access.ca), timeout * 1000);
     try {
       return await work(operation);
@@ -83,7 +88,8 @@ export class Operation {
   connect({ node, endpoint }: Target): TalosClient {
     const key = `${node} ${endpoint}`;
     const client =
-      this.clients.get(key) ?? this.own(this.environment.connect({ node, endpoint }, this.credentials, this.callOptions));
+      this.clients.get(key) ??
+      this.own(this.environment.connect({ node, endpoint }, this.credentials, this.callOptions));
     this.clients.set(key, client);
     return client;
   }

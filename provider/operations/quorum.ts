@@ -2,7 +2,16 @@
 import type { EtcdMember } from "../clients/talos";
 import { isSameAddress, label, type Peer } from "../plan/peer";
 import { quorumObstacle } from "../plan/quorum";
-import { describeUnhealthy, type EtcdView, hostsOf, isHealthy, isRunning, listMembers, survey, unaccounted } from "./etcd";
+import {
+  describeUnhealthy,
+  type EtcdView,
+  hostsOf,
+  isHealthy,
+  isRunning,
+  listMembers,
+  survey,
+  unaccounted,
+} from "./etcd";
 import { NotYet, type Operation } from "./operation";
 
 /** The other control planes that are known. etcd's own list names the rest. */
@@ -13,7 +22,12 @@ export interface Neighbours {
 }
 
 /** Returns once the machine may go down for a while, or leave etcd for good. */
-export function awaitQuorumWithout(operation: Operation, machine: Peer, going: "down" | "for-good", { peers, declared }: Neighbours) {
+export function awaitQuorumWithout(
+  operation: Operation,
+  machine: Peer,
+  going: "down" | "for-good",
+  { peers, declared }: Neighbours,
+) {
   const action = going === "down" ? "go down" : "leave etcd";
   return operation.until(`${label(machine)} to be able to ${action} without the loss of etcd's quorum`, async () => {
     const views = await survey(operation, [machine, ...peers.filter((peer) => !isSameAddress(peer, machine))]);
@@ -25,11 +39,16 @@ export function awaitQuorumWithout(operation: Operation, machine: Peer, going: "
     if (going === "down" && self.service?.healthy === false && !known.some(isHealthy)) return;
     const voters = (await listMembers(views)).members.filter(({ isLearner }) => !isLearner);
     const obstacleWith = (others: readonly EtcdView[]) => {
-      const healthy = voters.filter(({ id }) => id !== self.id && others.some((view) => view.id === id && isHealthy(view)));
+      const healthy = voters.filter(
+        ({ id }) => id !== self.id && others.some((view) => view.id === id && isHealthy(view)),
+      );
       return quorumObstacle(going, { voters: voters.length, healthyOthers: healthy.length, declared });
     };
     if (!obstacleWith(known)) return;
-    const forwarded = await survey(operation, unaccounted(voters, views).flatMap((member) => through(machine, member)));
+    const forwarded = await survey(
+      operation,
+      unaccounted(voters, views).flatMap((member) => through(machine, member)),
+    );
     const obstacle = obstacleWith([...known, ...forwarded]);
     if (!obstacle) return;
     const why = describeUnhealthy(known) || describeUnhealthy(forwarded) || "no other member has joined";
@@ -40,5 +59,7 @@ export function awaitQuorumWithout(operation: Operation, machine: Peer, going: "
 /** A member that the program does not name is asked through the machine itself. */
 function through(machine: Peer, member: EtcdMember): Peer[] {
   const endpoint = machine.endpoint ?? machine.node;
-  return hostsOf(member).slice(0, 1).map((node) => ({ name: member.hostname || node, node, endpoint }));
+  return hostsOf(member)
+    .slice(0, 1)
+    .map((node) => ({ name: member.hostname || node, node, endpoint }));
 }

@@ -29,7 +29,13 @@ export async function refresh(operation: Operation, stored: MachineState): Promi
 
 function updated(operation: Operation, stored: MachineState, sighting: Sighting): MachineState {
   const { identity, version, active, activeDigest, persistent, persistentDigest, bootId } = sighting;
-  const seen = { ...stored, identity, runningVersion: version, installer: installerSeen(stored, version), lost: undefined };
+  const seen = {
+    ...stored,
+    identity,
+    runningVersion: version,
+    installer: installerSeen(stored, version),
+    lost: undefined,
+  };
   const isSameBoot = bootId === stored.stagedInBoot;
   // Before Talos 1.10 a staged config cannot be read, but it waits for as long as the boot lasts.
   const staged = persistentDigest ? persistentDigest === stored.digest : isSameBoot;
@@ -39,7 +45,9 @@ function updated(operation: Operation, stored: MachineState, sighting: Sighting)
   const settled = owesBoot ? seen : { ...seen, pending: false, stagedInBoot: undefined, awaitingBoot: undefined };
   // A config that someone staged is drift too: the machine takes it up at its next boot.
   const [config, digest] = activeDigest === stored.digest ? [persistent, persistentDigest] : [active, activeDigest];
-  return config && digest && digest !== stored.digest ? { ...settled, digest, view: viewOf(config, operation) } : settled;
+  return config && digest && digest !== stored.digest
+    ? { ...settled, digest, view: viewOf(config, operation) }
+    : settled;
 }
 
 /** A machine that was newer than its image when it was adopted has not drifted, and must not be downgraded. */

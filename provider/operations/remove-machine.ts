@@ -6,7 +6,14 @@ import type { PlanAction } from "../plan/plan";
 import { type Identity, isControlPlane, type Sight, type Sighting } from "../plan/sight";
 import { BRIEFLY } from "./etcd";
 import { kubernetesOf } from "./kubernetes";
-import { awaitSafeToLeave, leaveEtcd, type Leaving, removeDeadMember, removeSickMember, standingOf } from "./leave-etcd";
+import {
+  awaitSafeToLeave,
+  leaveEtcd,
+  type Leaving,
+  removeDeadMember,
+  removeSickMember,
+  standingOf,
+} from "./leave-etcd";
 import { lookForLeaver } from "./look";
 import { ifAnswered, type Operation } from "./operation";
 import { type KnownMachine, reset } from "./reset";
@@ -81,7 +88,8 @@ async function remove(operation: Operation, removal: Removal, leaving?: Leaving)
 
   const withKubernetes = wipes && usesKubernetes(removal.health);
   const kubernetes = withKubernetes ? await reachApi(operation, removal) : undefined;
-  const node = kubernetes && (await unlessDestroy("its Node was not found", () => ownNode(kubernetes, removal, waitMs)));
+  const node =
+    kubernetes && (await unlessDestroy("its Node was not found", () => ownNode(kubernetes, removal, waitMs)));
   if (kubernetes && node) {
     const options = { ...operation.kubernetesWait(waitMs), machineIsDown: !seen };
     await unlessDestroy("it was not drained", () => drain(kubernetes, node.name, options));

@@ -57,7 +57,10 @@ async function awaitWiped(operation: Operation, machine: KnownMachine, { bootId,
     );
     if (found.state === "blank") return undefined;
     if (found.state === "silent") {
-      if (operation.environment.now() - lastHeard < Math.min(reboot ? SILENCE_MS : POWER_OFF_MS, operation.timeoutMs / 2))
+      if (
+        operation.environment.now() - lastHeard <
+        Math.min(reboot ? SILENCE_MS : POWER_OFF_MS, operation.timeoutMs / 2)
+      )
         throw new NotYet("it does not answer");
       if (!reboot) return undefined;
       operation.warn(

@@ -24,11 +24,21 @@ export async function removeOwnMachine(operation: Operation, stored: MachineStat
   const named = (stored.cluster?.controlPlanes ?? []).filter((peer) => !isSameAddress(peer, stored));
   const controlPlanes = [...named, ...answered.filter(({ controlPlane }) => controlPlane)];
   const peers = [...new Map(controlPlanes.map((peer) => [canonicalAddress(peer.node), peer])).values()];
-  if (sight.state === "silent" && answered.length === 0 && !(await anyAnswers(operation, peers))) throw nothingAnswers(label(stored));
+  if (sight.state === "silent" && answered.length === 0 && !(await anyAnswers(operation, peers)))
+    throw nothingAnswers(label(stored));
   warnNotWiped(operation, machine, sight.state);
   const isDestroy = !session.hasProgram && !stored.cluster?.external;
   const health = stored.cluster?.health;
-  await removeMachine(operation, { machine, seen, peers, staying: [], health, wipes: true, isDestroy, mayEndEtcd: true });
+  await removeMachine(operation, {
+    machine,
+    seen,
+    peers,
+    staying: [],
+    health,
+    wipes: true,
+    isDestroy,
+    mayEndEtcd: true,
+  });
 }
 
 async function anyAnswers(operation: Operation, peers: readonly Peer[]): Promise<boolean> {
@@ -44,20 +54,31 @@ export function nothingAnswers(who: string): Error {
 
 /** The resource that failed may be the one that was to take over. */
 export function refuseAfterFailure({ session }: Pick<Operation, "session">, what: string): void {
-  if (session.hasFailure) throw new Error(`${what}, since another resource failed in this run. Mend that, and run \`pulumi up\` again`);
+  if (session.hasFailure)
+    throw new Error(`${what}, since another resource failed in this run. Mend that, and run \`pulumi up\` again`);
 }
 
 /** Removes our mark from a machine that answers at once, so that another stack may take it. */
-export async function letGo(operation: Operation, machine: Peer, owners: readonly (string | undefined)[]): Promise<void> {
+export async function letGo(
+  operation: Operation,
+  machine: Peer,
+  owners: readonly (string | undefined)[],
+): Promise<void> {
   const seen = await glance(operation, machine);
-  if (seen.state === "configured" && seen.mark && owners.includes(seen.mark.owner)) await removeMark(operation, machine);
+  if (seen.state === "configured" && seen.mark && owners.includes(seen.mark.owner))
+    await removeMark(operation, machine);
 }
 
 /** Lets go of a machine that has a delete of its own still to come, so that this leaves it alone too. */
-export async function disown(operation: Operation, machine: Leaver, owners: readonly (string | undefined)[]): Promise<void> {
+export async function disown(
+  operation: Operation,
+  machine: Leaver,
+  owners: readonly (string | undefined)[],
+): Promise<void> {
   operation.session.spared.add(canonicalAddress(machine.node));
   const seen = await glance(operation, machine);
-  if (seen.state !== "configured" || seen.identity.nodeId !== machine.identity.nodeId || whyNotOurs(seen, owners)) return;
+  if (seen.state !== "configured" || seen.identity.nodeId !== machine.identity.nodeId || whyNotOurs(seen, owners))
+    return;
   await new Marker(operation, seen, { stack: "", owner: "" }).write(machine);
 }
 

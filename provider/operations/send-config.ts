@@ -29,7 +29,8 @@ export async function configureBlank(sending: Sending, machine: { fingerprint?: 
       // An earlier call that was cut has taken effect.
       if (error instanceof TalosError && error.kind === "configured") return;
       // Up to Talos 1.12, maintenance mode refuses a config that it cannot read without a code.
-      if (error instanceof TalosError && error.kind === "refused" && error.code === "UNKNOWN") throw new Error(error.message);
+      if (error instanceof TalosError && error.kind === "refused" && error.code === "UNKNOWN")
+        throw new Error(error.message);
       if ((await glance(operation, to)).state !== "configured") throw error;
     }
   });
@@ -75,7 +76,10 @@ export async function stage(sending: Sending): Promise<Sighting> {
   });
 }
 
-export async function applyAndReboot({ operation, from, to, text, digest }: Sending, before: Sighting): Promise<Sighting> {
+export async function applyAndReboot(
+  { operation, from, to, text, digest }: Sending,
+  before: Sighting,
+): Promise<Sighting> {
   const client = operation.connect(from);
   await callInBoot(operation, `${label(to)} to take its config`, client, before.bootId, async () => {
     const isOneCall = hasRebootMode(before.os);
@@ -98,7 +102,9 @@ export async function tryAndConfirm(sending: Sending, seconds: number): Promise<
   const deadline = environment.now() + tryTimeoutMs;
   await operation.until(`${label(to)} to try its config`, async () => {
     try {
-      await operation.connect(from).applyConfiguration(text, { mode: "try", tryTimeoutMs, timeoutMs: tryTimeoutMs / 2 });
+      await operation
+        .connect(from)
+        .applyConfiguration(text, { mode: "try", tryTimeoutMs, timeoutMs: tryTimeoutMs / 2 });
     } catch (error) {
       // A change that cuts the machine off may cut its own reply too. Sent again, it would never be rolled back.
       if (!(error instanceof TalosError && (error.kind === "cut" || error.kind === "timeout"))) throw error;

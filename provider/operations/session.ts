@@ -39,7 +39,10 @@ export class Session {
   /** Runs `work` once no other work is in flight on this cluster's control planes. */
   inTurn<T>(cluster: string, work: () => Promise<T>): Promise<T> {
     const result = (this.queues.get(cluster) ?? Promise.resolve()).then(work);
-    this.queues.set(cluster, result.catch(() => undefined));
+    this.queues.set(
+      cluster,
+      result.catch(() => undefined),
+    );
     return result;
   }
 

@@ -27,16 +27,20 @@ export async function surroundingsOf(
 ): Promise<Pick<MachineQuestion, "clusterHasEtcd" | "apiServer">> {
   const others = peers.filter((peer) => !isSameAddress(peer, wanted));
   const before = seen.state === "configured" ? seen : undefined;
-  const askOfEtcd = async () => (isLone ? hasEtcd(operation, others) : anyHasEtcdData(operation, await survey(operation, others)));
+  const askOfEtcd = async () =>
+    isLone ? hasEtcd(operation, others) : anyHasEtcdData(operation, await survey(operation, others));
   const clusterHasEtcd =
-    isInit(config) && !before?.hasEtcdData && (await operation.until(`the other control planes of ${label(wanted)}`, askOfEtcd));
+    isInit(config) &&
+    !before?.hasEtcdData &&
+    (await operation.until(`the other control planes of ${label(wanted)}`, askOfEtcd));
   if (wanted.controlPlane) return { clusterHasEtcd, apiServer: oldestApiServer([imagesOf(config)]) };
   if (!changesKubelet(before?.active, config)) return { clusterHasEtcd };
 
   let apiServer: MachineQuestion["apiServer"];
   const askOfApiServers = async () => {
     apiServer = oldestApiServer(await Promise.all(others.map((peer) => apiServerOf(operation, peer))));
-    if (apiServer && apiServer.minor < (kubeletVersion(config)?.minor ?? 0)) throw new NotYet("an API server is older than its kubelet");
+    if (apiServer && apiServer.minor < (kubeletVersion(config)?.minor ?? 0))
+      throw new NotYet("an API server is older than its kubelet");
   };
   await operation
     .until(`the API servers of ${label(wanted)}`, askOfApiServers, Math.min(operation.timeoutMs, API_SERVER_WAIT_MS))

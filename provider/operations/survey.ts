@@ -21,7 +21,10 @@ export interface Surveying {
 /** In seconds. An update acts on what it sees, so it gives a slow machine longer. */
 const PATIENCE = { preview: 3, update: 10 };
 
-export async function lookAt({ session, access, secretsAreNew, isPreview, readsNothing }: Surveying, peer: Peer): Promise<Sight> {
+export async function lookAt(
+  { session, access, secretsAreNew, isPreview, readsNothing }: Surveying,
+  peer: Peer,
+): Promise<Sight> {
   if (readsNothing || hasUnknown([peer.node, peer.endpoint])) return UNREAD;
   const patience = isPreview ? PATIENCE.preview : PATIENCE.update;
   if (access) return Operation.run(session, access, patience, (operation) => glance(operation, peer));

@@ -17,7 +17,10 @@ export async function wipeAll(operation: Operation, machines: readonly Peer[], o
     const failure = await reset(operation, { ...machine, identity: seen.identity }, false);
     if (failure) throw new Error(`${label(machine)} was not reset: ${failure}`);
   };
-  await inBatches(own.filter(({ seen }) => !isControlPlane(seen)), wipe);
+  await inBatches(
+    own.filter(({ seen }) => !isControlPlane(seen)),
+    wipe,
+  );
   // One that forwards for the others goes last.
   const forwards = ({ machine }: Found) => Number(own.some((each) => each.machine.endpoint === machine.node));
   const controlPlanes = own.filter(({ seen }) => isControlPlane(seen)).toReversed();
@@ -44,7 +47,9 @@ async function markedAmong(operation: Operation, machines: readonly Peer[], owne
 /** If the teardown is interrupted, the control planes that are left then still have a working etcd. */
 async function leaveIfPossible(operation: Operation, machine: Peer): Promise<void> {
   const client = operation.connect(machine);
-  const members = (await survey(operation, [machine])).every(isHealthy) ? await ifAnswered(client.etcdMembers(BRIEFLY)) : [];
+  const members = (await survey(operation, [machine])).every(isHealthy)
+    ? await ifAnswered(client.etcdMembers(BRIEFLY))
+    : [];
   if (!members || members.length < 2) return;
   await ifAnswered(client.etcdForfeitLeadership(BRIEFLY));
   await ifAnswered(client.etcdLeave());

@@ -32,7 +32,9 @@ export async function install(operation: Operation, at: Peer, name: string): Pro
   const { exitCode, messages } = await operation.until(`${label(at)} to install its image`, () =>
     operation.connect(at).installImage(name, { timeoutMs: operation.timeoutMs }),
   );
-  return exitCode === 0 ? undefined : `the installer failed with exit code ${exitCode}: ${messages.slice(-3).join(" ")}`;
+  return exitCode === 0
+    ? undefined
+    : `the installer failed with exit code ${exitCode}: ${messages.slice(-3).join(" ")}`;
 }
 
 export function confirmRelease(at: Peer, after: Sighting, { image, version }: Upgrade): void {

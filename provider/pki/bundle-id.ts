@@ -1,10 +1,12 @@
+// A short name for a cluster's secrets. It is made from the OS CA's certificate, so it is no secret.
 import { createHash } from "node:crypto";
-import { fromBase64 } from "../config/base64";
 import { parseSecrets } from "./secrets-file";
 
-/** A short name for the secrets that have this OS CA certificate, given as base64 of PEM. It is no secret. */
-export function authorityId(certificate: string): string {
-  return createHash("sha256").update(fromBase64(certificate).trim()).digest("hex").slice(0, 12);
+export function bundleId(secretsYaml: string): string {
+  return createHash("sha256").update(parseSecrets(secretsYaml).certs.os.crt).digest("hex").slice(0, 12);
 }
 
-export const bundleId = (secretsYaml: string) => authorityId(parseSecrets(secretsYaml).certs.os.crt);
+/** From what a view has in place of that certificate, which is the start of the same hash. */
+export function bundleIdOfMask(mask: string): string {
+  return Buffer.from(/^\[certificate (.*)\]$/.exec(mask)?.[1] ?? "", "base64url").toString("hex");
+}

@@ -40,6 +40,9 @@ export function refuseUnlessAllowed(objections: readonly Objection[], allowed: r
   const names = [...new Set([...allowed, ...standing.map(({ change }) => change)])];
   const line = `if you mean it, add allowChanges: [${names.map((name) => `"${name}"`).join(", ")}]`;
   throw new ConfigError(
-    standing.map(({ message, otherwise }): ProblemFields => ({ message, fix: otherwise ? `${otherwise}; ${line}` : line })),
+    standing.map(({ message, otherwise }): ProblemFields => ({
+      message,
+      fix: otherwise ? `${otherwise}; ${line}` : line,
+    })),
   );
 }

@@ -2,7 +2,7 @@
 import { fromBase64 } from "../config/base64";
 import { type Config, documentId, findDocument, V1ALPHA1 } from "../config/document";
 import { DEFAULTS } from "../config/generate/settings";
-import { ENCRYPTION_KEY_NAMES } from "../config/generate/kubernetes-documents";
+import { ENCRYPTION_KEY_NAMES } from "../config/generate/encryption";
 import type { Path } from "../core/problem";
 import { hasUnknown } from "../core/unknown";
 import { equalValues, isList, isMapping, type Value, valueAt } from "../core/value";
@@ -12,7 +12,7 @@ import type { Identity } from "./sight";
 export interface Comparison {
   readonly before: Config;
   readonly after: Config;
-  /** Both are views. A mask depends on its place, so a secret that moves to another document cannot be compared. */
+  /** Both are views. A mask depends on its place and its encoding, so a key or a certificate that moves to another document cannot be compared. */
   readonly masked: boolean;
   /** What the machine is called now, if it was asked. */
   readonly identity?: Identity;
@@ -74,13 +74,16 @@ interface Authority {
   readonly document?: readonly [string, ...Path];
   /** Where v1alpha1 has it, as base64 of PEM. */
   readonly classic: Path;
-  readonly isSecret?: true;
 }
 
 const AUTHORITIES: readonly Authority[] = [
   { name: "the Talos API's CA", classic: ["machine", "ca", "crt"] },
   { name: "etcd's CA", classic: ["cluster", "etcd", "ca", "crt"] },
-  { name: "Kubernetes's CA", document: ["KubeAPIServerCAConfig", "issuingCA", "cert"], classic: ["cluster", "ca", "crt"] },
+  {
+    name: "Kubernetes's CA",
+    document: ["KubeAPIServerCAConfig", "issuingCA", "cert"],
+    classic: ["cluster", "ca", "crt"],
+  },
   {
     name: "the aggregator's CA",
     document: ["KubeAggregatorCAConfig", "issuingCA", "cert"],
@@ -90,18 +93,17 @@ const AUTHORITIES: readonly Authority[] = [
     name: "the service account key",
     document: ["KubeServiceAccountConfig", "issuer", "privateKey"],
     classic: ["cluster", "serviceAccount", "key"],
-    isSecret: true,
   },
 ];
 
-function pemOf(config: Config, { document, classic, isSecret }: Authority, masked: boolean): Value | undefined {
+function pemOf(config: Config, { document, classic }: Authority, masked: boolean): Value | undefined {
   const [kind = "", ...path] = document ?? [];
   const own = findDocument(config, kind);
   // A worker's document has no issuing CA, and lists the cluster's first among those that it accepts.
   const pem = at(own, path) ?? at(own, ["acceptedCAs", 0]);
   const value = pem ?? at(findDocument(config, V1ALPHA1), classic);
   if (typeof value !== "string" || value === "") return undefined;
-  if (hasUnknown(value) || (masked && isSecret)) return value;
+  if (hasUnknown(value) || masked) return value;
   return (pem === undefined ? fromBase64(value) : value).replace(/-----[^-]*-----|\s/g, "");
 }
 
@@ -111,7 +113,7 @@ const isMoved = ({ before, after }: Comparison, kind = "") =>
 export function changedAuthorities(comparison: Comparison): Objection[] {
   const { before, after, masked } = comparison;
   const names = AUTHORITIES.filter((authority) => {
-    if (masked && authority.isSecret && isMoved(comparison, authority.document?.[0])) return false;
+    if (masked && isMoved(comparison, authority.document?.[0])) return false;
     const [old, next] = [before, after].map((config) => pemOf(config, authority, masked));
     return old !== undefined && next !== undefined && differ(old, next);
   }).map(({ name }) => name);
@@ -138,7 +140,11 @@ function encryptionKeysOf(config: Config): Value[] {
   const providers = resources.flatMap((entry) => items(valueAt(entry, ["providers"]))).filter(isMapping);
   return providers.flatMap((provider) =>
     Object.entries(provider).flatMap(([cipher, settings]) =>
-      items(valueAt(settings, ["keys"])).map((key) => [cipher, valueAt(key, ["name"]) ?? "", valueAt(key, ["secret"]) ?? ""]),
+      items(valueAt(settings, ["keys"])).map((key) => [
+        cipher,
+        valueAt(key, ["name"]) ?? "",
+        valueAt(key, ["secret"]) ?? "",
+      ]),
     ),
   );
 }
@@ -147,7 +153,8 @@ function changedEncryptionKeys(comparison: Comparison): Objection[] {
   const { before, after, masked } = comparison;
   if (masked && isMoved(comparison, "KubeEtcdEncryptionConfig")) return [];
   const kept = encryptionKeysOf(after);
-  if (hasUnknown(kept) || encryptionKeysOf(before).every((key) => kept.some((each) => equalValues(key, each)))) return [];
+  if (hasUnknown(kept) || encryptionKeysOf(before).every((key) => kept.some((each) => equalValues(key, each))))
+    return [];
   const message =
     "a key that encrypts Kubernetes Secrets is changed, renamed or deleted, so the Secrets that it encrypted become unreadable";
   return [{ change: "encryptionKeys", message, otherwise: "keep the old key under its old name, after the new one" }];

@@ -35,8 +35,17 @@ type Outcome = Pick<MachinePlan, "steps" | "warnings" | "awaitingBoot">;
 
 /** Throws when the change needs a reboot that the policy forbids. */
 export function planDelivery(delivery: Delivery): Outcome {
+  const found = forecastReboot(delivery.before, delivery.after, delivery.os);
+  const outcome = deliver(delivery, found);
+  if (found.waitsForInstall.length === 0) return outcome;
+  const message =
+    `has a change that only the installer reads: ${found.waitsForInstall.join(", ")}. An upgrade brings in kernel ` +
+    "arguments, and nothing but a reset moves an installed system";
+  return { ...outcome, warnings: [...outcome.warnings, pending(delivery.wanted, message)] };
+}
+
+function deliver(delivery: Delivery, found: Forecast): Outcome {
   const { wanted, before, after, progress, owed, upgrade } = delivery;
-  const found = forecastReboot(before, after, delivery.os);
   const forecast = {
     reboot: found.reboot.length === 0 && delivery.needsReboot ? ["this config"] : found.reboot,
     waitsForBoot: [...new Set([...owed, ...found.waitsForBoot])],
@@ -54,7 +63,11 @@ export function planDelivery(delivery: Delivery): Outcome {
   if (way === "stage" && !isActive) {
     const steps = progress === "staged" ? [] : [step(delivery, "stage", `have its config staged${cause}`, "wanted")];
     const untried = changes(before, after, NETWORK) ? ". Its network changes cannot be tried first" : "";
-    return { steps, warnings: [pending(wanted, `has a staged config, which is pending until its next boot${untried}`)], awaitingBoot: fields };
+    return {
+      steps,
+      warnings: [pending(wanted, `has a staged config, which is pending until its next boot${untried}`)],
+      awaitingBoot: fields,
+    };
   }
   const steps = progress === "held" ? [] : [applyNow(delivery)];
   if (fields.length === 0) return { steps, warnings: [] };
@@ -116,9 +129,12 @@ function drain(delivery: Delivery): MachineStep[] {
 /** What needs a boot is staged before the upgrade, so that one reboot serves both. */
 function withUpgrade(delivery: Delivery, upgrade: Upgrade, forecast: Forecast): MachineStep[] {
   const { wanted, before, after, progress } = delivery;
-  if (wanted.onReboot === "fail") throw refusal(["the Talos release"], 'onReboot is "fail"', 'set onReboot to "reboot"');
+  if (wanted.onReboot === "fail")
+    throw refusal(["the Talos release"], 'onReboot is "fail"', 'set onReboot to "reboot"');
   const upgrading = upgradeSteps(delivery, upgrade);
-  const draining = delivery.drains ? drain(delivery) : [{ ...step(delivery, "drain", "be drained by Talos"), byTalos: true as const }];
+  const draining = delivery.drains
+    ? drain(delivery)
+    : [{ ...step(delivery, "drain", "be drained by Talos"), byTalos: true as const }];
   if (progress === "held") return [...draining, ...upgrading];
 
   const fields = [...forecast.reboot, ...forecast.waitsForBoot];

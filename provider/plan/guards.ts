@@ -37,7 +37,12 @@ export function isAnotherMachine(machine: Peer): ConfigError {
   );
 }
 
-export function refuseTakeOver(machine: Peer, { mark }: Sighting, claimant: Claimant, allowed: readonly GuardedChange[]) {
+export function refuseTakeOver(
+  machine: Peer,
+  { mark }: Sighting,
+  claimant: Claimant,
+  allowed: readonly GuardedChange[],
+) {
   if (!isOtherStacks(mark, claimant)) return;
   const message = `${label(machine)} belongs to the stack ${mark.stack}`;
   const otherwise = 'correct the address, or drop the node from that stack with onDestroy: "leave"';
@@ -62,13 +67,19 @@ export function refuseSecondEtcd(machine: Peer, wanted: Config, seen: Sighting |
   if (!isInit(wanted) || seen?.hasEtcdData || (seen && isInit(seen.active))) return;
   // A worker has an API only if a control plane runs.
   if (!clusterHasEtcd && !(seen && !isControlPlane(seen))) return;
-  throw refusal(`${label(machine)} is of type init and has no etcd data, so it would start a second etcd`, "make its type controlplane");
+  throw refusal(
+    `${label(machine)} is of type init and has no etcd data, so it would start a second etcd`,
+    "make its type controlplane",
+  );
 }
 
 /** To join, Talos first removes the member with its own hostname, which etcd refuses for the last one. */
 export function refuseNamesake(machine: Peer, config: Config, last: Identity): void {
   if (staticNodeName(config)?.split(".")[0] !== last.hostname?.toLowerCase()) return;
-  throw refusal(`${label(machine)} replaces the only etcd member, and cannot join under the same hostname`, "give it another");
+  throw refusal(
+    `${label(machine)} replaces the only etcd member, and cannot join under the same hostname`,
+    "give it another",
+  );
 }
 
 export const changesKubelet = (before: Config | undefined, after: Config) =>

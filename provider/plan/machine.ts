@@ -43,7 +43,11 @@ export function asksForChange(stored: MachineInputs, wanted: MachineInputs): boo
   );
 }
 
-const warning = (kind: PlanWarningKind, { name }: MachineInputs, message: string): PlanWarning => ({ kind, node: name, message });
+const warning = (kind: PlanWarningKind, { name }: MachineInputs, message: string): PlanWarning => ({
+  kind,
+  node: name,
+  message,
+});
 
 const silence = ({ seen, wanted }: MachineQuestion, consequence: string) =>
   seen.state === "silent" ? [warning("silent", wanted, `did not answer, so ${consequence}`)] : [];
@@ -74,7 +78,10 @@ function planNew(question: MachineQuestion): MachinePlan {
   const unverified = `${isBlank ? "is" : "may be"} sent the cluster's secrets in maintenance mode, unverified: no fingerprint is set`;
   return planOf({
     steps,
-    warnings: [...silence(question, "its plan is the most that `up` might do"), ...(fingerprint ? [] : [warning("unverified", wanted, unverified)])],
+    warnings: [
+      ...silence(question, "its plan is the most that `up` might do"),
+      ...(fingerprint ? [] : [warning("unverified", wanted, unverified)]),
+    ],
   });
 }
 
@@ -83,18 +90,29 @@ function planFromState(question: MachineQuestion, stored: MachineInputs): Machin
   const { wanted } = question;
   const samePolicy = stored.mode === wanted.mode && stored.onReboot === wanted.onReboot;
   if (!asksForChange(stored, wanted) && (samePolicy || !stored.awaitingBoot)) {
-    return { ...planOf({ warnings: silence(question, "it was not compared with the program") }), awaitingBoot: stored.awaitingBoot };
+    return {
+      ...planOf({ warnings: silence(question, "it was not compared with the program") }),
+      awaitingBoot: stored.awaitingBoot,
+    };
   }
   const [before, after] = [readView(stored.view), readView(wanted.view)];
   refuseConfig(question, before, after, true);
   const { installer } = stored;
   const version = installer.explicit ? installer.version : undefined;
-  const running = { version: version ?? "", platform: "metal", schematic: schematicOfImage(installer.image), extensions: [] };
+  const running = {
+    version: version ?? "",
+    platform: "metal",
+    schematic: schematicOfImage(installer.image),
+    extensions: [],
+  };
   const isAsked = asksForUpgrade(installer, wanted.installer);
   const upgrade = !isAsked
     ? undefined
     : version && !hasUnknown(wanted.installer)
-      ? upgradeOf(question, { ...running, secureBoot: running.schematic ? installer.image.includes("-secureboot/") : undefined })
+      ? upgradeOf(question, {
+          ...running,
+          secureBoot: running.schematic ? installer.image.includes("-secureboot/") : undefined,
+        })
       : wanted.installer;
   const outcome = deliver(question, {
     before,
@@ -120,7 +138,9 @@ function planSeen(question: MachineQuestion, seen: Sighting): MachinePlan {
   const { mark } = seen;
   guards.refuseTakeOver(wanted, seen, claimant, question.allowChanges);
   guards.refuseOtherRole(wanted, seen);
-  const isExpected = [stored?.digest, wanted.digest].some((digest) => digest === seen.activeDigest || digest === seen.persistentDigest);
+  const isExpected = [stored?.digest, wanted.digest].some(
+    (digest) => digest === seen.activeDigest || digest === seen.persistentDigest,
+  );
   if (stored && !isSameAddress(stored, wanted) && !isExpected && !isInterrupted(mark) && !question.hasNewSecrets) {
     throw guards.isAnotherMachine(wanted);
   }
@@ -151,7 +171,8 @@ function planSeen(question: MachineQuestion, seen: Sighting): MachinePlan {
     needsReboot: mark?.needsReboot === wanted.digest,
     upgrade,
   });
-  const joins = wanted.controlPlane && !seen.hasEtcdData && (!stored || !isControlPlane(seen)) ? [joinEtcd(wanted)] : [];
+  const joins =
+    wanted.controlPlane && !seen.hasEtcdData && (!stored || !isControlPlane(seen)) ? [joinEtcd(wanted)] : [];
   return {
     ...outcome,
     changes: progress === "absent" ? changedLines(activeView(), wanted.view) : [],
@@ -162,20 +183,28 @@ function planSeen(question: MachineQuestion, seen: Sighting): MachinePlan {
 
 function progressOf(seen: Sighting, { stored, wanted }: MachineQuestion): Delivery["progress"] {
   const { activeDigest, persistentDigest, mark, bootId } = seen;
-  const isUnreadablyStaged = !persistentDigest && (mark ? mark.pendingIn === bootId : stored?.awaitingBoot !== undefined);
+  const isUnreadablyStaged =
+    !persistentDigest && (mark ? mark.pendingIn === bootId : stored?.awaitingBoot !== undefined);
   if (activeDigest === wanted.digest) {
     // Where Talos does not tell what the next boot uses, a config that was on its way may be there.
-    const mayHoldOther = !persistentDigest && (isInterrupted(mark) || (isUnreadablyStaged && stored?.digest !== wanted.digest));
+    const mayHoldOther =
+      !persistentDigest && (isInterrupted(mark) || (isUnreadablyStaged && stored?.digest !== wanted.digest));
     return holds(seen, wanted.digest) && !mayHoldOther ? "held" : "unsaved";
   }
-  return persistentDigest === wanted.digest || (isUnreadablyStaged && stored?.digest === wanted.digest) ? "staged" : "absent";
+  return persistentDigest === wanted.digest || (isUnreadablyStaged && stored?.digest === wanted.digest)
+    ? "staged"
+    : "absent";
 }
 
 function planBesideHandEdit({ wanted }: MachineQuestion, stored: MachineInputs, fields: string): MachinePlan {
   const edit = `was edited outside the program (${fields})`;
   if (!asksForChange(stored, wanted)) {
     const message = `${edit}, and is left as it is. \`pulumi up --refresh\` shows the edit and undoes it`;
-    return { ...planOf({ warnings: [warning("hand-edit", wanted, message)] }), leftAlone: message, awaitingBoot: stored.awaitingBoot };
+    return {
+      ...planOf({ warnings: [warning("hand-edit", wanted, message)] }),
+      leftAlone: message,
+      awaitingBoot: stored.awaitingBoot,
+    };
   }
   throw new ConfigError([
     {
@@ -200,7 +229,17 @@ function upgradeOf(question: MachineQuestion, running: RunningImage, seen?: Sigh
   const { stored, wanted, choice, wasBlank, allowChanges } = question;
   const configured = seen && installerImageIn(seen.active);
   const unfinished = seen?.mark?.upgrade;
-  return planUpgrade({ running, stored: stored?.installer, wanted: wanted.installer, choice, wasBlank, unfinished, bootId: seen?.bootId, configured, allowChanges });
+  return planUpgrade({
+    running,
+    stored: stored?.installer,
+    wanted: wanted.installer,
+    choice,
+    wasBlank,
+    unfinished,
+    bootId: seen?.bootId,
+    configured,
+    allowChanges,
+  });
 }
 
 function installerImageIn(config: Config): string | undefined {
@@ -233,7 +272,9 @@ function upkeep({ stored, wanted, claimant }: MachineQuestion, { mark, canBeMark
 function otherRelease({ stored, wanted }: MachineQuestion, { version }: Sighting): PlanWarning[] {
   const { explicit, version: named } = wanted.installer;
   if (!explicit || named === undefined || named === version) return [];
-  const way = isOlder(version, named) ? "`pulumi up --refresh` upgrades it" : "To keep that release, name it in osVersion";
+  const way = isOlder(version, named)
+    ? "`pulumi up --refresh` upgrades it"
+    : "To keep that release, name it in osVersion";
   const message = `runs Talos ${version}, not the program's ${named}, and is left on it. ${way}`;
   return [warning(stored ? "hand-edit" : "other", wanted, message)];
 }

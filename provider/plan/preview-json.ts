@@ -45,11 +45,19 @@ export function readPreview(preview: unknown): Previewed {
   }
 
   const diagnostics = mappingsAt(preview, "diagnostics");
-  const said = diagnostics.filter(({ severity }) => severity === "info#err").flatMap((each) => textAt(each, "message").split("\n"));
+  const said = diagnostics
+    .filter(({ severity }) => severity === "info#err")
+    .flatMap((each) => textAt(each, "message").split("\n"));
   return {
     clusters,
     warnings: said.flatMap((line) => /^warning: (.*)/.exec(line)?.[1] ?? []),
-    errors: diagnostics.filter(({ severity }) => severity === "error").map((each) => textAt(each, "message").replace(/^error: /, "").trim()),
+    errors: diagnostics
+      .filter(({ severity }) => severity === "error")
+      .map((each) =>
+        textAt(each, "message")
+          .replace(/^error: /, "")
+          .trim(),
+      ),
   };
 }
 
@@ -60,11 +68,19 @@ function planIn(state: Value | undefined): Plan | undefined {
 }
 
 /** Pulumi asks no provider before a delete, so that is told from the state. `declared` are addresses that stay in use. */
-function deletionOf(kind: string, state: Value | undefined, declared: readonly (Value | undefined)[]): Plan | undefined {
+function deletionOf(
+  kind: string,
+  state: Value | undefined,
+  declared: readonly (Value | undefined)[],
+): Plan | undefined {
   const inputs = valueAt(state, ["inputs"]);
   if (!isMapping(inputs) || inputs.onDestroy !== "reset" || valueAt(state, ["retainOnDelete"])) return undefined;
   const own: readonly Mapping[] =
-    kind === "Claim" && !inputs.external ? mappingsAt(inputs, "machines") : kind === "ConfigApply" && !inputs.claimed ? [inputs] : [];
+    kind === "Claim" && !inputs.external
+      ? mappingsAt(inputs, "machines")
+      : kind === "ConfigApply" && !inputs.claimed
+        ? [inputs]
+        : [];
   const isHidden = kind === "Claim" && !inputs.external && own.length === 0;
   const steps: PlanStep[] = own
     .filter(({ node, retain }) => !retain && (node === "[secret]" || !declared.includes(node)))

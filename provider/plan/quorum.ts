@@ -18,5 +18,7 @@ export interface Votes {
 export function quorumObstacle(going: "down" | "for-good", { voters, healthyOthers, declared }: Votes) {
   if (going === "down" && Math.max(voters, declared) < FEWEST_FOR_A_SPARE) return undefined;
   const needed = quorumOf(going === "down" ? voters : voters - 1);
-  return healthyOthers >= needed ? undefined : `${healthyOthers} of the other members are healthy, and quorum takes ${needed}`;
+  return healthyOthers >= needed
+    ? undefined
+    : `${healthyOthers} of the other members are healthy, and quorum takes ${needed}`;
 }

@@ -46,7 +46,9 @@ export function summarise(plans: readonly NodePlanned[]): Summary {
   return {
     changes: groupByNodes(plans.flatMap(({ node, plan }) => plan.changes.map((change) => [node, change] as const))),
     steps: groupByNodes(steps.map(({ node, description }) => [node, description])),
-    warnings: groupByNodes(plans.flatMap(({ plan }) => plan.warnings.map(({ node, message }) => [node, message] as const))),
+    warnings: groupByNodes(
+      plans.flatMap(({ plan }) => plan.warnings.map(({ node, message }) => [node, message] as const)),
+    ),
     totals: totals.filter(({ nodes }) => nodes.length > 0),
   };
 }
@@ -54,10 +56,15 @@ export function summarise(plans: readonly NodePlanned[]): Summary {
 /** The changes and the steps under their nodes, and then the totals. */
 export function summaryLines({ changes, steps, totals }: Summary): string[] {
   const groups = groupByNodes(
-    [...changes, ...steps].flatMap(({ nodes, items }) => nodes.flatMap((node) => items.map((item) => [node, item] as const))),
+    [...changes, ...steps].flatMap(({ nodes, items }) =>
+      nodes.flatMap((node) => items.map((item) => [node, item] as const)),
+    ),
   );
   return [
-    ...groups.flatMap(({ nodes, items }) => [`${listNodes(nodes)}:`, ...items.map((item) => item.replace(/^/gm, "  "))]),
+    ...groups.flatMap(({ nodes, items }) => [
+      `${listNodes(nodes)}:`,
+      ...items.map((item) => item.replace(/^/gm, "  ")),
+    ]),
     ...totals.map(({ title, nodes }) => `${title}: ${listNodes(nodes)}`),
   ];
 }
@@ -65,7 +72,11 @@ export function summaryLines({ changes, steps, totals }: Summary): string[] {
 /** The warning for a cluster that cannot spare a control plane, if one is to reboot. */
 export function outageOf(plans: readonly NodePlanned[], controlPlanes: readonly string[]): string | undefined {
   const rebooting = controlPlanes.filter((name) =>
-    plans.some(({ plan }) => plan.steps.some((step) => step.action === "reboot" && step.node === name) && !plan.steps.some(({ action }) => action === "configure")),
+    plans.some(
+      ({ plan }) =>
+        plan.steps.some((step) => step.action === "reboot" && step.node === name) &&
+        !plan.steps.some(({ action }) => action === "configure"),
+    ),
   );
   if (controlPlanes.length >= FEWEST_FOR_A_SPARE || rebooting.length === 0) return undefined;
   const count = controlPlanes.length === 1 ? "one control plane" : "two control planes";

@@ -49,7 +49,8 @@ export function planUpgrade(question: UpgradeQuestion): Upgrade | undefined {
   const image = keepsRunningImage(question) ? (sameBuild(question) ?? wanted.image) : wanted.image;
   if (!isDue(question, image)) return undefined;
   const { version } = wanted;
-  const jump = version && checkOsUpgrade(parseVersion(running.version, "runningVersion"), parseVersion(version, "osVersion"));
+  const jump =
+    version && checkOsUpgrade(parseVersion(running.version, "runningVersion"), parseVersion(version, "osVersion"));
   if (jump) throw new ConfigError([jump]);
   refuseUnlessAllowed(objectionsTo(image, question), allowChanges);
   return { image, version };
@@ -60,7 +61,8 @@ function isDue({ running, stored, wanted, choice, wasBlank, unfinished, bootId }
   const schematic = schematicOfImage(image);
   const isOtherSchematic = customSchematic(schematic) !== customSchematic(running.schematic);
   if (unfinished) {
-    if (unfinished.image === image) return version === undefined || version !== running.version || unfinished.from === version;
+    if (unfinished.image === image)
+      return version === undefined || version !== running.version || unfinished.from === version;
     if (unfinished.armedIn === bootId || (version ?? running.version) !== running.version) return true;
     if (schematic !== undefined && isOtherSchematic) return true;
   }

@@ -20,7 +20,8 @@ export interface Arguments {
  */
 export function readArguments<T>(values: Readonly<Record<string, unknown>>, { fields, required }: Arguments): T {
   const problems: ProblemFields[] = [];
-  const report: shape.Reader["report"] = (path, message, fix) => problems.push({ path: formatPath(path), message, fix });
+  const report: shape.Reader["report"] = (path, message, fix) =>
+    problems.push({ path: formatPath(path), message, fix });
   // `secrets` is resolved before the rest, and is not among the values.
   const whole = shape.object(fields, ...required.filter((key) => key !== "secrets"));
   const result = shape.conform(values, whole, [], { report });
@@ -34,14 +35,20 @@ export const someOf = (item: Shape): Shape => ({ type: "list", item, isNeverEmpt
 
 export const address = textThat((text) => tryParseAddress(text) !== undefined, "a host or host:port");
 
-export const secretsField = described("The cluster's secrets: a ClusterSecrets, or its text.", { ...shape.anything, secret: true });
+export const secretsField = described("The cluster's secrets: a ClusterSecrets, or its text.", {
+  ...shape.anything,
+  secret: true,
+});
 
 export const nodeAddress = shape.either(
   address,
   shape.object(
     {
       node: described("The machine, as host or host:port.", address),
-      endpoint: described("A control plane that forwards to it.", withDefaultNote("the machine is dialled directly", address)),
+      endpoint: described(
+        "A control plane that forwards to it.",
+        withDefaultNote("the machine is dialled directly", address),
+      ),
     },
     "node",
   ),
@@ -84,7 +91,10 @@ export const MACHINE_POLICY_FIELDS = {
     "Tries a change to links, routes or the firewall, and keeps it only if the machine still answers.",
     withDefault(true, shape.flag),
   ),
-  tryTimeout: described("When Talos rolls back a tried change that was not confirmed.", withDefault("60s", shape.duration())),
+  tryTimeout: described(
+    "When Talos rolls back a tried change that was not confirmed.",
+    withDefault("60s", shape.duration()),
+  ),
   onDestroy: described(
     "reset wipes a machine that leaves the program back to maintenance mode. leave only forgets it.",
     withDefault("leave", shape.oneOf(...DESTROY_POLICIES)),
@@ -94,7 +104,10 @@ export const MACHINE_POLICY_FIELDS = {
   offlinePreview: offlinePreviewField,
 } satisfies Fields;
 
-export interface MachinePolicy extends Pick<MachineInputs, "onReboot" | "tryNetworkChanges" | "tryTimeout" | "onDestroy"> {
+export interface MachinePolicy extends Pick<
+  MachineInputs,
+  "onReboot" | "tryNetworkChanges" | "tryTimeout" | "onDestroy"
+> {
   readonly timeout?: number;
   readonly allowChanges: readonly GuardedChange[];
   readonly offlinePreview: boolean;

@@ -10,7 +10,10 @@ import { operate, type Reach, sightsOf } from "./reach";
 export const BOOTSTRAP_ARGUMENTS: Arguments = {
   fields: {
     secrets: secretsField,
-    controlPlanes: described("Every control plane. etcd starts on the first. A change has no effect.", someOf(nodeAddress)),
+    controlPlanes: described(
+      "Every control plane. etcd starts on the first. A change has no effect.",
+      someOf(nodeAddress),
+    ),
     timeout: timeoutField,
     offlinePreview: offlinePreviewField,
   },

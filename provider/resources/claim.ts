@@ -57,7 +57,8 @@ export const claim: Lifecycle<ClaimInputs, ClaimInputs, ClaimRun> = {
     await operate(olds, context, (operation) =>
       inBatches(taken, async (machine) => {
         const seen = await awaitSighting(operation, machine);
-        if (seen.mark?.stack === transient.stack) await new Marker(operation, seen, { stack: transient.stack, owner: news.owner! }).write(machine);
+        if (seen.mark?.stack === transient.stack)
+          await new Marker(operation, seen, { stack: transient.stack, owner: news.owner! }).write(machine);
       }),
     );
     return news;
@@ -69,7 +70,9 @@ export const claim: Lifecycle<ClaimInputs, ClaimInputs, ClaimRun> = {
     const wiped = stored.onDestroy === "reset" ? machines.filter(({ retain }) => !retain) : [];
     const left = machines.filter((machine) => !wiped.includes(machine));
     refuseAfterFailure({ session }, "the Cluster was not deleted");
-    await Operation.run(session, accessOf(stored), stored.timeout, (operation) => wipeAll(operation, wiped, stored.owner!));
+    await Operation.run(session, accessOf(stored), stored.timeout, (operation) =>
+      wipeAll(operation, wiped, stored.owner!),
+    );
     await Operation.run(session, accessOf(stored), Math.min(stored.timeout, REFRESH_TIMEOUT), (operation) =>
       inBatches(left, (machine) => letGo(operation, machine, [stored.owner])),
     );
@@ -78,7 +81,8 @@ export const claim: Lifecycle<ClaimInputs, ClaimInputs, ClaimRun> = {
 
 async function check(olds: ClaimInputs | undefined, news: ClaimInputs, context: CheckContext<ClaimRun>) {
   const { stack, allowChanges, secretsAreNew } = context.transient;
-  if (olds && (isUnknown(news.bundle) ? secretsAreNew : !isSameBundle(olds.bundle, news.bundle))) refuseOtherSecrets(olds.bundle, allowChanges);
+  if (olds && (isUnknown(news.bundle) ? secretsAreNew : !isSameBundle(olds.bundle, news.bundle)))
+    refuseOtherSecrets(olds.bundle, allowChanges);
   const owner = olds?.owner ?? (context.isPreview ? UNKNOWN : randomUUID());
   const sights = await surveyCluster(context, news.machines);
   const steps = news.machines.flatMap((machine, index) => {
@@ -92,7 +96,9 @@ async function check(olds: ClaimInputs | undefined, news: ClaimInputs, context: 
     if (news.external) return [];
     refuseTakeOver(machine, seen, { stack, owner }, allowChanges);
     const isRenamed = seen.mark?.stack === stack && seen.mark.owner !== owner;
-    return isRenamed ? [stepOf("claim", machine.name, "be marked as this stack's, and keep the config that it has")] : [];
+    return isRenamed
+      ? [stepOf("claim", machine.name, "be marked as this stack's, and keep the config that it has")]
+      : [];
   });
   return { inputs: { ...news, owner, former: await formerOf(olds, news, owner, context) }, plan: planOf({ steps }) };
 }
@@ -112,7 +118,8 @@ async function formerOf(olds: ClaimInputs | undefined, news: ClaimInputs, owner:
 const isSameBundle = (a: string, b: string) => a === b || isDeepStrictEqual(parseSecrets(a), parseSecrets(b));
 
 function refuseOtherSecrets(stored: string, allowed: readonly GuardedChange[]): void {
-  const message = "the Cluster is given other secrets than its machines were configured with. The old ones are still in the state";
+  const message =
+    "the Cluster is given other secrets than its machines were configured with. The old ones are still in the state";
   const otherwise = howToRestoreSecrets(bundleId(stored));
   refuseUnlessAllowed([{ change: "certificateAuthorities", message, otherwise }], allowed);
 }

@@ -33,8 +33,14 @@ export const TALOSCONFIG_ARGUMENTS: Arguments = {
   fields: {
     ...CERTIFICATE_FIELDS,
     endpoints: described("What talosctl dials. A change keeps the certificate.", withDefault([], listOf(address))),
-    nodes: described("The default targets of talosctl. A change keeps the certificate.", withDefault([], listOf(address))),
-    roles: described("What the certificate allows. A change issues a new one.", withDefault(["os:admin"], someOf(oneOf(...TALOS_ROLES)))),
+    nodes: described(
+      "The default targets of talosctl. A change keeps the certificate.",
+      withDefault([], listOf(address)),
+    ),
+    roles: described(
+      "What the certificate allows. A change issues a new one.",
+      withDefault(["os:admin"], someOf(oneOf(...TALOS_ROLES))),
+    ),
   },
   required: ["secrets", "clusterName"],
 };
@@ -98,7 +104,10 @@ function clientCertificate(
       const issuer = createHash("sha256").update(ca.crt).digest("hex");
       const reason = olds && reasonToRenew(olds, { ...news, issuer });
       if (olds && !reason) {
-        return { inputs: { ...news, issuer, certificate: olds.certificate, expiresAt: olds.expiresAt }, plan: planOf() };
+        return {
+          inputs: { ...news, issuer, certificate: olds.certificate, expiresAt: olds.expiresAt },
+          plan: planOf(),
+        };
       }
 
       const now = Date.now();
@@ -107,7 +116,9 @@ function clientCertificate(
       const [certificate, expiresAt] = [JSON.stringify(pair), validityOf(pair.crt).notAfter.toISOString()];
       return {
         // A saved plan would hold the update to this very certificate.
-        inputs: isPreview ? { ...unknown, issuer, __specimen: certificate } : { ...news, issuer, certificate, expiresAt },
+        inputs: isPreview
+          ? { ...unknown, issuer, __specimen: certificate }
+          : { ...news, issuer, certificate, expiresAt },
         plan: planOf({ steps: reason ? [stepOf("renew-certificate", name, `get a new certificate: ${reason}`)] : [] }),
       };
     },

@@ -20,7 +20,10 @@ import type { Timeouts } from "./reach";
 /** Beside these, it takes the controllers' own options. */
 export const CLOUD_NODES_ARGUMENTS: Arguments = {
   fields: {
-    kubeconfig: described("The text of a kubeconfig. It is kept in the state, for a refresh.", { ...someText, secret: true }),
+    kubeconfig: described("The text of a kubeconfig. It is kept in the state, for a refresh.", {
+      ...someText,
+      secret: true,
+    }),
     talosconfig: described(
       "The text of a talosconfig with endpoints, for cloud-node, the cloud allocator and the default pod ranges.",
       { ...someText, secret: true },
@@ -76,7 +79,11 @@ export const cloudNodes: Lifecycle<CloudNodesInputs, CloudNodesOutputs, CloudNod
       const verb = secrecy.scrub(`run the controllers for ${due.join(", ")}`);
       const plan = planOf({
         steps: due.length > 0 ? [stepOf("run-controllers", node, verb)] : [],
-        warnings: warnings.map((warning) => ({ kind: "other", node, message: secrecy.scrub(`has ${String(warning)}`) })),
+        warnings: warnings.map((warning) => ({
+          kind: "other",
+          node,
+          message: secrecy.scrub(`has ${String(warning)}`),
+        })),
       });
       return { plan, isForecast: hasUnknown([news.nodes, news.options]) };
     } catch (error) {

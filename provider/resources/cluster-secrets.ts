@@ -11,10 +11,14 @@ export const CLUSTER_SECRETS_ARGUMENTS: Arguments = {
   fields: {
     talosVersion: described(
       "The contract that the bundle is first made for. It decides some key types. A later change has no effect.",
-      { type: "string", verbatim: true, rule: { test: (text) => tryParseVersion(text) !== undefined, expected: 'a version such as "v1.12"' } },
+      {
+        type: "string",
+        verbatim: true,
+        rule: { test: (text) => tryParseVersion(text) !== undefined, expected: 'a version such as "v1.12"' },
+      },
     ),
     existing: described(
-      "A secrets.yaml or a control plane's config to adopt. It may be left out again later. A different bundle is refused.",
+      "A secrets.yaml, a control plane's config or Terraform's machine secrets to adopt. It may be left out again later. A different bundle is refused.",
       withDefaultNote("new secrets", { ...anything, secret: true }),
     ),
   },
@@ -66,5 +70,8 @@ function differences(a: object, b: object): string[] {
       Object.entries(fields as object).map(([key, value]) => [`${section}.${key}`, JSON.stringify(value)] as const),
     );
   const [left, right] = [new Map(parts(a)), new Map(parts(b))];
-  return [...new Set([...left.keys(), ...right.keys()])].filter((path) => left.get(path) !== right.get(path));
+  return [...new Set([...left.keys(), ...right.keys()])].filter(
+    // A bundle of format 1 was stored without this part, whatever the config that it was taken from had.
+    (path) => left.get(path) !== right.get(path) && (left.has(path) || path !== "secrets.etcdencryptionconfig"),
+  );
 }

@@ -23,6 +23,7 @@ import { asPossible, type PlanStep, refuseUnplanned, stepOf } from "../plan/plan
 import { type DeletionOptions, isProtected, oldMachineOf, planRemoval } from "../plan/removal";
 import { type Sight, UNREAD } from "../plan/sight";
 import { address, type Arguments, MACHINE_POLICY_FIELDS, secretsField, someText } from "./arguments";
+import { checkAgainstMachine } from "./against-machine";
 import { type CheckContext, type Lifecycle, PartialFailure } from "./lifecycle";
 import { discreetly, operate, type Reach, sightOf, sightsOf } from "./reach";
 
@@ -37,7 +38,10 @@ export const MACHINE_FIELDS = {
     "The fingerprint that the machine's console shows in maintenance mode.",
     withDefaultNote(
       "first contact is not verified",
-      textThat((text) => /^[A-Za-z\d+/]{43}=$/.test(text.trim()), "the 44 characters of base64 that the machine's console shows"),
+      textThat(
+        (text) => /^[A-Za-z\d+/]{43}=$/.test(text.trim()),
+        "the 44 characters of base64 that the machine's console shows",
+      ),
     ),
   ),
   machineId: described("A new value, such as a new VM's id, says that the machine is new and may be blank.", someText),
@@ -85,13 +89,15 @@ export const configApply: Lifecycle<MachineInputs, MachineState, MachineRun> = {
     return discreetly(access, () => check(olds, news, { ...context, transient: { ...context.transient, access } }));
   },
 
-  diff: (olds, news) => olds.lost === true || olds.unfinished === true || !isDeepStrictEqual(lasting(olds), lasting(news)),
+  diff: (olds, news) =>
+    olds.lost === true || olds.unfinished === true || !isDeepStrictEqual(lasting(olds), lasting(news)),
 
   async apply(olds, news, context) {
     const { transient: run, plan } = context;
     const isInDoubt = !olds || olds.lost || olds.unfinished || isReplaced(olds, news) || asksForChange(olds, news);
     // Other changes only go into the state, so that a dead machine's timeout or `onDestroy` can still be changed.
-    if (!isInDoubt && plan.steps.length === 0) return { ...news, ...observedOf(olds), ...(!news.awaitingBoot && NOT_PENDING) };
+    if (!isInDoubt && plan.steps.length === 0)
+      return { ...news, ...observedOf(olds), ...(!news.awaitingBoot && NOT_PENDING) };
     const { roll } = run;
     let progress: MachineState | undefined;
     try {
@@ -162,21 +168,30 @@ async function check(olds: MachineInputs | undefined, news: MachineInputs, conte
   });
   const retiring = olds && !stored && roll ? await planRetirement(olds, news, seen, context) : [];
   const steps = [...retiring, ...planned.steps];
+  const misfits = planned.steps.length > 0 ? await checkAgainstMachine(context, news, run.text, seen) : [];
 
   // State of format 1 gets its owner with the machine's next change, and until then is deleted in the lone way.
-  const isOwned = !stored || stored.owner !== undefined || steps.length > 0 || (seen.state === "configured" && seen.mark !== undefined);
+  const isOwned =
+    !stored ||
+    stored.owner !== undefined ||
+    steps.length > 0 ||
+    (seen.state === "configured" && seen.mark !== undefined);
   const claimed = (isOwned && roll?.owner !== undefined) || undefined;
   const inputs = { ...news, awaitingBoot: planned.awaitingBoot, owner: isOwned ? owner : undefined, claimed };
   const isUnseen = seen.state === "unread" || seen.state === "silent";
   const isBlind = hasUnknown([news.digest, news.installer, news.node, news.endpoint, news.machineId]);
   return {
     inputs: claimed ? { ...inputs, cluster: undefined } : inputs,
-    plan: { ...planned, steps },
+    plan: { ...planned, steps, warnings: [...planned.warnings, ...misfits] },
     isForecast: stored ? isBlind : isUnseen || (isBlind && seen.state !== "blank") || hasUnknown(news.installer),
   };
 }
 
-async function find(olds: MachineInputs | undefined, news: MachineInputs, context: CheckContext<Reach>): Promise<Sight> {
+async function find(
+  olds: MachineInputs | undefined,
+  news: MachineInputs,
+  context: CheckContext<Reach>,
+): Promise<Sight> {
   // The VM that has the address now is about to be replaced.
   if (isUnknown(news.machineId)) return UNREAD;
   const seen = await sightOf(context, news);
@@ -198,13 +213,19 @@ function questionOf(olds: MachineInputs | undefined, news: MachineInputs, { choi
   return { choice, allowChanges, drains: usesKubernetes(roll?.health), hasNewSecrets };
 }
 
-const wipesReplaced = (old: MachineInputs, news: MachineInputs) => old.onDestroy === "reset" && news.onDestroy === "reset";
+const wipesReplaced = (old: MachineInputs, news: MachineInputs) =>
+  old.onDestroy === "reset" && news.onDestroy === "reset";
 
 /** Another node of the program has the old machine's address. */
 const isReassigned = (old: Peer, news: Peer, { addresses = "" }: Roll) =>
   !isSameAddress(old, news) && addresses.split(" ").some((node) => isSameAddress(old, { node }));
 
-async function planRetirement(olds: MachineInputs, news: MachineInputs, seen: Sight, context: CheckContext<MachineRun & Reach>): Promise<PlanStep[]> {
+async function planRetirement(
+  olds: MachineInputs,
+  news: MachineInputs,
+  seen: Sight,
+  context: CheckContext<MachineRun & Reach>,
+): Promise<PlanStep[]> {
   const roll = context.transient.roll!;
   const wipes = wipesReplaced(olds, news);
   if (roll.retain || !(wipes || olds.controlPlane)) return [];
@@ -213,7 +234,9 @@ async function planRetirement(olds: MachineInputs, news: MachineInputs, seen: Si
   const old: Sight = isInPlace ? { state: "foreign" } : await sightOf(context, olds);
   const steps = planRemoval({ name: oldMachineOf(news), controlPlane: olds.controlPlane }, old, wipes);
   // What answers under the new id may be the old machine itself.
-  const mayBeSame = seen.state === "configured" && (old.state === "configured" ? old.identity.nodeId === seen.identity.nodeId : seen.mark);
+  const mayBeSame =
+    seen.state === "configured" &&
+    (old.state === "configured" ? old.identity.nodeId === seen.identity.nodeId : seen.mark);
   return mayBeSame ? steps.map(asPossible) : steps;
 }
 
@@ -224,7 +247,23 @@ function lasting(inputs: MachineInputs) {
   const { name, node, endpoint, machineId, onDestroy, timeout, osVersion, installer, view, digest, access } = inputs;
   const { cluster, owner, claimed } = inputs;
   const isPending = inputs.awaitingBoot !== undefined;
-  return { name, node, endpoint, machineId, onDestroy, timeout, osVersion, installer, view, digest, access, cluster, owner, claimed, isPending };
+  return {
+    name,
+    node,
+    endpoint,
+    machineId,
+    onDestroy,
+    timeout,
+    osVersion,
+    installer,
+    view,
+    digest,
+    access,
+    cluster,
+    owner,
+    claimed,
+    isPending,
+  };
 }
 
 function inputsOf(state: MachineState): MachineInputs {

@@ -48,11 +48,14 @@ export const controlPlaneUpgrade: Lifecycle<Inputs, Inputs, ControlPlaneUpgradeR
     const machines = news.controlPlanes.flatMap((machine) => {
       const step = plan.steps.find(({ node }) => node === machine.name);
       // A control plane that the cluster had must answer. A new one is asked once: it may be blank or booting.
-      const mustAnswer = olds?.controlPlanes.some(({ name, node }) => name === machine.name && node === machine.node) ?? false;
+      const mustAnswer =
+        olds?.controlPlanes.some(({ name, node }) => name === machine.name && node === machine.node) ?? false;
       return step ? [{ ...machine, mustAnswer }] : [];
     });
     if (machines.length > 0) {
-      await operate(olds, context, (operation) => moveComponents(operation, { ...transient, machines, controlPlanes: news.controlPlanes }));
+      await operate(olds, context, (operation) =>
+        moveComponents(operation, { ...transient, machines, controlPlanes: news.controlPlanes }),
+      );
     }
     return news;
   },
@@ -81,13 +84,23 @@ function planMove(olds: Inputs | undefined, { name, images: wanted }: UpgradedCo
   if (from && to && !isUndo) {
     const jump = checkKubernetesUpgrade(from, to);
     if (jump) throw new ConfigError([jump]);
-    const releases = seen.state === "configured" ? [seen.os] : (olds?.osVersions ?? []).flatMap((each) => tryParseVersion(each) ?? []);
+    const releases =
+      seen.state === "configured" ? [seen.os] : (olds?.osVersions ?? []).flatMap((each) => tryParseVersion(each) ?? []);
     const unsupported = from.minor !== to.minor && releases.map((os) => checkKubernetesVersion(to, os)).find(Boolean);
-    if (unsupported) throw new ConfigError([{ ...unsupported, fix: "upgrade Talos in one `up`, and Kubernetes in the next" }]);
+    if (unsupported)
+      throw new ConfigError([{ ...unsupported, fix: "upgrade Talos in one `up`, and Kubernetes in the next" }]);
   }
   const isControlPlane = seen.state !== "configured" || current?.apiServer !== undefined;
-  if (seen.state === "blank" || !isControlPlane || (current && sameImages(current, wanted) && !(seen.state === "configured" && seen.mark?.componentsMoved))) return [];
-  const jump = from && to && formatVersion(from) !== formatVersion(to) ? ` from ${formatVersion(from)} to ${formatVersion(to)}` : "";
+  if (
+    seen.state === "blank" ||
+    !isControlPlane ||
+    (current && sameImages(current, wanted) && !(seen.state === "configured" && seen.mark?.componentsMoved))
+  )
+    return [];
+  const jump =
+    from && to && formatVersion(from) !== formatVersion(to)
+      ? ` from ${formatVersion(from)} to ${formatVersion(to)}`
+      : "";
   const verb = `upgrade Kubernetes${jump}: the control plane first, then the kubelets, then kube-proxy`;
   return [stepOf("upgrade-kubernetes", name, verb, seen.state === "silent" || !current)];
 }

@@ -65,7 +65,8 @@ export const departures: Lifecycle<DeparturesInputs, DeparturesOutputs, Departur
     });
     // The dead go first, since each one that is out makes quorum easier, and workers before what they depend on.
     const rank = ({ name, controlPlane }: RosterEntry) =>
-      Number(controlPlane) * (plan.steps.some((step) => step.node === name && step.action === "wipe" && !step.possible) ? 2 : 1);
+      Number(controlPlane) *
+      (plan.steps.some((step) => step.node === name && step.action === "wipe" && !step.possible) ? 2 : 1);
     const staying = run.known.map(({ identity }) => identity);
     await Operation.run(session, run.access, run.timeouts.delete, async (operation) => {
       const queue = dropped.sort((a, b) => rank(a) - rank(b));
@@ -77,9 +78,13 @@ export const departures: Lifecycle<DeparturesInputs, DeparturesOutputs, Departur
           continue;
         }
         const peers = [...run.controlPlanes, ...queue.slice(index + 1).filter(({ controlPlane }) => controlPlane)];
-        const beforeStep = (action: PlanStep["action"]) => refuseUnplanned([stepOf(action, machine.name, action)], plan);
-        if (await retire(operation, machine, { peers, staying, owners, health: run.health, wipes: true, beforeStep })) continue;
-        throw new Error(`${label(machine)} was not reset: it is the only member of etcd, since no other control plane has joined`);
+        const beforeStep = (action: PlanStep["action"]) =>
+          refuseUnplanned([stepOf(action, machine.name, action)], plan);
+        if (await retire(operation, machine, { peers, staying, owners, health: run.health, wipes: true, beforeStep }))
+          continue;
+        throw new Error(
+          `${label(machine)} was not reset: it is the only member of etcd, since no other control plane has joined`,
+        );
       }
     });
     return { ...news, known: run.known };
@@ -89,7 +94,9 @@ export const departures: Lifecycle<DeparturesInputs, DeparturesOutputs, Departur
     const machines = stored.machines.filter(({ retain }) => !retain);
     if (stored.onDestroy !== "reset" || stored.external || machines.length === 0) return;
     await Operation.run(session, accessOf(stored), stored.timeout, async (operation) => {
-      const attempts = machines.toSorted((a, b) => Number(b.controlPlane) - Number(a.controlPlane)).slice(0, MOST_ASKED);
+      const attempts = machines
+        .toSorted((a, b) => Number(b.controlPlane) - Number(a.controlPlane))
+        .slice(0, MOST_ASKED);
       const sights = await inBatches(attempts, (machine) => lookForLeaver(operation, machine));
       if (sights.every(({ state }) => state === "silent")) throw nothingAnswers("the machines");
     });
@@ -117,16 +124,20 @@ async function check(olds: DeparturesInputs | undefined, news: DeparturesInputs,
     const seen = await sightOf(context, machine);
     const successor = news.machines.find((each, index) => {
       const other = staying[index]!;
-      const isSame = seen.state === "configured" && other.state === "configured" && other.identity.nodeId === seen.identity.nodeId;
+      const isSame =
+        seen.state === "configured" && other.state === "configured" && other.identity.nodeId === seen.identity.nodeId;
       return isSame || isSameAddress(each, machine);
     });
     if (successor) {
       // Under a new name, the address has either the same machine or one that took the place of a dead one.
       const isRenamed = seen.state === "configured" && (seen.mark !== undefined || !isOtherId(machine, successor));
-      return isRenamed || !wipes(machine, news, run) ? [] : planRemoval(machine, { state: "foreign" }, true).map(asPossible);
+      return isRenamed || !wipes(machine, news, run)
+        ? []
+        : planRemoval(machine, { state: "foreign" }, true).map(asPossible);
     }
     const isTaken = seen.state === "configured" && isOtherStacks(seen.mark, run);
-    if (!wipes(machine, news, run) || isTaken) return [stepOf("forget", machine.name, "be forgotten, and keep running")];
+    if (!wipes(machine, news, run) || isTaken)
+      return [stepOf("forget", machine.name, "be forgotten, and keep running")];
     return planRemoval(machine, seen, true);
   });
   return { plan: planOf({ steps: steps.flat() }), isForecast: dropped.length > 0 && hasUnknown(news.machines) };

@@ -64,24 +64,40 @@ function compare(olds: EtcdMembershipInputs, news: EtcdMembershipInputs) {
 
 const isKept = ({ name }: Peer, news: EtcdMembershipInputs) => news.controlPlanes.some((each) => each.name === name);
 
-const nameInPlan = (machine: Peer, news: EtcdMembershipInputs) => (isKept(machine, news) ? oldMachineOf(machine) : machine.name);
+const nameInPlan = (machine: Peer, news: EtcdMembershipInputs) =>
+  isKept(machine, news) ? oldMachineOf(machine) : machine.name;
 
 const isMember = (seen: Sight) => seen.state === "configured" && seen.hasEtcdData;
 
-async function check(olds: EtcdMembershipInputs | undefined, news: EtcdMembershipInputs, context: CheckContext<EtcdMembershipRun>) {
+async function check(
+  olds: EtcdMembershipInputs | undefined,
+  news: EtcdMembershipInputs,
+  context: CheckContext<EtcdMembershipRun>,
+) {
   const run = context.transient;
   if (!olds) return { inputs: { ...news, order: news.controlPlanes.map(({ name }) => name) }, plan: planOf() };
   if (isDeepStrictEqual(olds.controlPlanes, news.controlPlanes)) return { inputs: olds, plan: planOf() };
   const { joining, departing: changed } = compare(olds, news);
-  const order = [...new Set([...joining.map(({ name }) => name), ...(olds.order ?? [])])].filter((name) => isKept({ name, node: "" }, news));
+  const order = [...new Set([...joining.map(({ name }) => name), ...(olds.order ?? [])])].filter((name) =>
+    isKept({ name, node: "" }, news),
+  );
 
   const isRetained = (machine: ControlPlane) => Boolean(machine.retain || run.retain);
-  const isDeclared = (machine: Peer) => [...news.controlPlanes, ...run.elsewhere.map((node) => ({ node }))].some((each) => isSameAddress(each, machine));
-  const forgotten = changed.filter((machine) => !isDeclared(machine) && (isRetained(machine) || (run.onDestroy !== "reset" && !isKept(machine, news))));
+  const isDeclared = (machine: Peer) =>
+    [...news.controlPlanes, ...run.elsewhere.map((node) => ({ node }))].some((each) => isSameAddress(each, machine));
+  const forgotten = changed.filter(
+    (machine) => !isDeclared(machine) && (isRetained(machine) || (run.onDestroy !== "reset" && !isKept(machine, news))),
+  );
   // One that was left in etcd may die later, and is then in the way of the next to join.
-  const earlier = olds.departing.filter((machine) => (machine.left || run.onDestroy !== "reset") && !isKept(machine, news) && !isDeclared(machine));
+  const earlier = olds.departing.filter(
+    (machine) => (machine.left || run.onDestroy !== "reset") && !isKept(machine, news) && !isDeclared(machine),
+  );
   const departing = [
-    ...changed.map((machine) => ({ ...machine, retain: isRetained(machine) || undefined, left: forgotten.includes(machine) || undefined })),
+    ...changed.map((machine) => ({
+      ...machine,
+      retain: isRetained(machine) || undefined,
+      left: forgotten.includes(machine) || undefined,
+    })),
     ...earlier.slice(0, REMEMBERED),
   ];
   const sights = await sightsOf(context, departing);
@@ -97,21 +113,20 @@ async function check(olds: EtcdMembershipInputs | undefined, news: EtcdMembershi
     await refuseLosingQuorum(forgotten, stillIn.length, news, joining, context);
   }
 
-  const clears = (machine: ControlPlane) => !machine.retain && (joining.length > 0 || (!machine.left && run.onDestroy === "reset"));
+  const clears = (machine: ControlPlane) =>
+    !machine.retain && (joining.length > 0 || (!machine.left && run.onDestroy === "reset"));
   const steps = departing.flatMap((machine, index) =>
     clears(machine) && !isMember(sights[index]!)
       ? [stepOf("etcd-leave", nameInPlan(machine, news), "be taken out of etcd before the roll, if it is dead", true)]
       : [],
   );
-  const warnings = forgotten.map(
-    (machine): PlanWarning => ({
-      kind: "other",
-      node: nameInPlan(machine, news),
-      message:
-        "is left in etcd, where it counts towards quorum even once its machine is gone. To take it out, " +
-        'drop it with onDestroy: "reset", or run `talosctl etcd remove-member`',
-    }),
-  );
+  const warnings = forgotten.map((machine): PlanWarning => ({
+    kind: "other",
+    node: nameInPlan(machine, news),
+    message:
+      "is left in etcd, where it counts towards quorum even once its machine is gone. To take it out, " +
+      'drop it with onDestroy: "reset", or run `talosctl etcd remove-member`',
+  }));
   const isForecast = hasUnknown(news.controlPlanes);
   return { inputs: { ...news, departing, order }, plan: planOf({ steps, warnings }), isForecast };
 }

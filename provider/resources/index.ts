@@ -38,11 +38,16 @@ export type Kind = keyof typeof lifecycles;
 /** The provider of each kind, for one run of the engine. With `isOffline`, `check` contacts nothing. */
 export function providersOf(session: Session, options?: { isOffline?: boolean }): (kind: Kind) => ResourceProvider {
   const providers = new Map(
-    Object.entries(lifecycles).map(([kind, lifecycle]) => [kind, serve(lifecycle as Lifecycle<never, unknown, never>, session, options)]),
+    Object.entries(lifecycles).map(([kind, lifecycle]) => [
+      kind,
+      serve(lifecycle as Lifecycle<never, unknown, never>, session, options),
+    ]),
   );
   return (kind) => {
     const provider = providers.get(kind);
     if (provider) return provider;
-    throw new Error(`the state holds a ${kind}, which this release of pulumi-talos-fleet does not know: update the package`);
+    throw new Error(
+      `the state holds a ${kind}, which this release of pulumi-talos-fleet does not know: update the package`,
+    );
   };
 }

@@ -58,7 +58,11 @@ export interface Lifecycle<Inputs, Outputs = Inputs, Transient = undefined> {
    * Plans, and may read machines for that. It throws a `ConfigError` to refuse, which stops the run before any delete.
    * `olds` are the stored inputs, and are absent for a new resource.
    */
-  check?(olds: Inputs | undefined, news: Inputs, context: CheckContext<Transient>): Checked<Inputs> | Promise<Checked<Inputs>>;
+  check?(
+    olds: Inputs | undefined,
+    news: Inputs,
+    context: CheckContext<Transient>,
+  ): Checked<Inputs> | Promise<Checked<Inputs>>;
   /** Whether to update although the plan has no step. Default: whether any input differs. */
   diff?(olds: Outputs, news: Inputs): boolean;
   /** Creates the resource, or with `olds` updates it. */

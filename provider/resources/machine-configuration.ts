@@ -2,7 +2,7 @@
 import { readView } from "../config/redact";
 import { isUnknown } from "../core/unknown";
 import { valueAt } from "../core/value";
-import { authorityId } from "../pki/bundle-id";
+import { bundleIdOfMask } from "../pki/bundle-id";
 import { type GuardedChange, type Objection, refuseUnlessAllowed } from "../plan/allow-changes";
 import { changedAuthorities } from "../plan/breaking-changes";
 import { changedLines } from "../plan/changes";
@@ -33,7 +33,10 @@ export const machineConfiguration: Lifecycle<MachineConfigurationInputs, Outputs
     if (isChanged) refuseUnlessAllowed(otherAuthorities(olds.view, news.view, secretsAreNew), allowChanges);
     if (secrecy === undefined) return {};
     const changes = isChanged ? changedLines(olds.view, news.view) : [];
-    return discreetly({ secrecy, hidden: [] }, () => ({ plan: planOf({ changes }), isForecast: isChanged && isUnknown(news.digest) }));
+    return discreetly({ secrecy, hidden: [] }, () => ({
+      plan: planOf({ changes }),
+      isForecast: isChanged && isUnknown(news.digest),
+    }));
   },
   diff: (olds, news) => olds.digest !== news.digest,
   apply: (_olds, { digest }) => ({ digest }),
@@ -47,6 +50,6 @@ function otherAuthorities(oldView: string, newView: string, secretsAreNew?: bool
     : changedAuthorities({ before, after, masked: true })[0]?.message;
   const certificate = valueAt(before[0], ["machine", "ca", "crt"]);
   if (message === undefined) return [];
-  const otherwise = howToRestoreSecrets(typeof certificate === "string" ? authorityId(certificate) : "");
+  const otherwise = howToRestoreSecrets(typeof certificate === "string" ? bundleIdOfMask(certificate) : "");
   return [{ change: "certificateAuthorities", message, otherwise }];
 }

@@ -56,16 +56,27 @@ export const manifestSync: Lifecycle<ManifestSyncInputs, ManifestSyncOutputs, Ma
 
   async apply(olds, news, context) {
     const { plan, transient: run } = context;
-    const isDue = olds?.owed || plan.warnings.some(({ kind }) => kind === "pending") || plan.steps.some(({ possible }) => !possible);
+    const isDue =
+      olds?.owed ||
+      plan.warnings.some(({ kind }) => kind === "pending") ||
+      plan.steps.some(({ possible }) => !possible);
     if (!isDue || !usesKubernetes(news.health)) return { ...news, owed: isDue };
     const synced = await operate(olds, context, (operation) =>
-      syncBootstrapManifests(operation, { ...run, config: readConfig(operation, run.text, run.osVersion), prune: hasStep(plan.steps, "prune-manifest") }),
+      syncBootstrapManifests(operation, {
+        ...run,
+        config: readConfig(operation, run.text, run.osVersion),
+        prune: hasStep(plan.steps, "prune-manifest"),
+      }),
     );
     return { ...news, owed: !synced };
   },
 };
 
-async function check(olds: ManifestSyncInputs | undefined, news: ManifestSyncInputs, context: CheckContext<ManifestSyncRun>) {
+async function check(
+  olds: ManifestSyncInputs | undefined,
+  news: ManifestSyncInputs,
+  context: CheckContext<ManifestSyncRun>,
+) {
   const { name, text, osVersion, controlPlanes, access } = context.transient;
   const apply = (what: string, possible?: boolean) => stepOf("apply-manifest", name, `apply ${what}`, possible);
   if (isUnknown(text) || isUnknown(access.hashKey)) {
@@ -75,18 +86,28 @@ async function check(olds: ManifestSyncInputs | undefined, news: ManifestSyncInp
   const config = readConfig(undefined, text, osVersion);
   const contents = contentsOf(config, access);
   const seen = olds?.contents ? undefined : await sightOf(context, controlPlanes[0]!);
-  const before = olds?.contents ?? (seen?.state === "configured" && seen.hasEtcdData ? contentsOf(seen.active, access) : contents);
+  const before =
+    olds?.contents ?? (seen?.state === "configured" && seen.hasEtcdData ? contentsOf(seen.active, access) : contents);
   const changed = Object.keys(contents).filter((key) => before[key] !== contents[key]);
   const dropped = Object.keys(before).filter((key) => !Object.hasOwn(contents, key));
   const moves = olds !== undefined && String(olds.images) !== String(news.images);
   const inputs = { ...news, contents };
 
-  const isDue = moves || changed.length > 0 || (news.prune === true && (dropped.length > 0 || (olds !== undefined && !olds.prune)));
+  const isDue =
+    moves || changed.length > 0 || (news.prune === true && (dropped.length > 0 || (olds !== undefined && !olds.prune)));
   const warning = (kind: PlanWarning["kind"], message: string) => ({ kind, node: name, message });
-  if (!usesKubernetes(news.health)) return { inputs, plan: planOf({ warnings: isDue ? [warning("pending", LEFT_UNDONE)] : [] }) };
-  const kept = news.prune ? [] : dropped.map((what) => warning("other", `keeps ${what}, which is no longer in the config. To delete it, set pruneManifests: true`));
+  if (!usesKubernetes(news.health))
+    return { inputs, plan: planOf({ warnings: isDue ? [warning("pending", LEFT_UNDONE)] : [] }) };
+  const kept = news.prune
+    ? []
+    : dropped.map((what) =>
+        warning("other", `keeps ${what}, which is no longer in the config. To delete it, set pruneManifests: true`),
+      );
   if (!isDue) {
-    const steps = olds && !usesKubernetes(olds.health) ? [apply("the bootstrap manifests, if an earlier change left them behind", true)] : [];
+    const steps =
+      olds && !usesKubernetes(olds.health)
+        ? [apply("the bootstrap manifests, if an earlier change left them behind", true)]
+        : [];
     return { inputs, plan: planOf({ steps, warnings: kept }) };
   }
 
@@ -118,9 +139,16 @@ function contentsOf(config: Config, access: Reach["access"]): Contents {
   ];
   const entries: [string, Value][] = [
     [OWN, own],
-    ...declared.filter(({ text }) => text === undefined).map(({ id, label }): [string, Value] => [`the manifests at ${label}`, id]),
-    ...foreseeManifests([], declared).flatMap(({ objects }) => objects.map((object): [string, Value] => [describeObject(object), object as unknown as Value])),
+    ...declared
+      .filter(({ text }) => text === undefined)
+      .map(({ id, label }): [string, Value] => [`the manifests at ${label}`, id]),
+    ...foreseeManifests([], declared).flatMap(({ objects }) =>
+      objects.map((object): [string, Value] => [describeObject(object), object as unknown as Value]),
+    ),
   ];
-  const digest = (value: Value) => createHmac("sha256", access.hashKey).update(canonicalText(value)).digest("hex").slice(0, 16);
-  return Object.fromEntries(entries.map(([what, value]) => [scrub(what), digest(value)] as const).sort(([a], [b]) => (a < b ? -1 : 1)));
+  const digest = (value: Value) =>
+    createHmac("sha256", access.hashKey).update(canonicalText(value)).digest("hex").slice(0, 16);
+  return Object.fromEntries(
+    entries.map(([what, value]) => [scrub(what), digest(value)] as const).sort(([a], [b]) => (a < b ? -1 : 1)),
+  );
 }

@@ -35,10 +35,14 @@ export function surveyingOf({ session, transient, isPreview, isOffline }: CheckC
   return { session, access: hasUnknown(access) ? undefined : access, secretsAreNew, isPreview, readsNothing };
 }
 
-const keyOf = ({ clusterRun }: Reach, { node, endpoint }: Peer) => `${clusterRun} ${canonicalAddress(node)} ${endpoint}`;
+const keyOf = ({ clusterRun }: Reach, { node, endpoint }: Peer) =>
+  `${clusterRun} ${canonicalAddress(node)} ${endpoint}`;
 
 /** Looks at all machines of a Cluster before any is changed, so that a preview and an update plan from the same. */
-export async function surveyCluster(context: CheckContext<Reach>, machines: readonly (Peer & { controlPlane: boolean })[]) {
+export async function surveyCluster(
+  context: CheckContext<Reach>,
+  machines: readonly (Peer & { controlPlane: boolean })[],
+) {
   const sights = await lookAtAll(surveyingOf(context), machines);
   machines.forEach((machine, index) => context.session.looks.set(keyOf(context.transient, machine), sights[index]!));
   return sights;
@@ -57,7 +61,11 @@ export const sightsOf = (context: CheckContext<Reach>, peers: readonly Peer[]) =
   Promise.all(peers.map((peer) => sightOf(context, peer)));
 
 /** Runs a create or an update. */
-export function operate<T>(olds: unknown, { session, transient }: ApplyContext<Reach>, work: (operation: Operation) => Promise<T>) {
+export function operate<T>(
+  olds: unknown,
+  { session, transient }: ApplyContext<Reach>,
+  work: (operation: Operation) => Promise<T>,
+) {
   return Operation.run(session, transient.access, olds ? transient.timeouts.update : transient.timeouts.create, work);
 }
 
@@ -78,11 +86,23 @@ export async function discreetly<Result extends { plan?: Plan }>(
     const checked = await check();
     const { plan } = checked;
     if (!plan) return checked;
-    const steps = plan.steps.map(({ action, node, description, possible }) => ({ action, node, description: scrub(description), possible }));
+    const steps = plan.steps.map(({ action, node, description, possible }) => ({
+      action,
+      node,
+      description: scrub(description),
+      possible,
+    }));
     const warnings = plan.warnings.map((warning) => ({ ...warning, message: scrub(warning.message) }));
     return { ...checked, plan: { changes: plan.changes.map(scrub), steps, warnings } };
   } catch (error) {
     if (!(error instanceof ConfigError)) throw error;
-    throw new ConfigError(error.problems.map((problem) => ({ ...problem, message: scrub(problem.message) })));
+    throw new ConfigError(
+      error.problems.map(({ message, fix, source, ...place }) => ({
+        ...place,
+        message: scrub(message),
+        fix: fix && scrub(fix),
+        source: source && { ...source, name: scrub(source.name) },
+      })),
+    );
   }
 }

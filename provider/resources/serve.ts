@@ -78,7 +78,12 @@ export function serve<Inputs, Outputs, Transient>(
         const shown = plan && isPreview && isForecast ? { plan: UNKNOWN, __forecast: JSON.stringify(plan) } : { plan };
         const inputs = toProperties({ ...(checked?.inputs ?? news), ...shown });
         const { __provider, __key, ...stored } = oldInputs;
-        remembered.set(key, { transient, plan: plan ?? planOf(), isPreview, inputsDiffer: !isDeepStrictEqual(stored, inputs) });
+        remembered.set(key, {
+          transient,
+          plan: plan ?? planOf(),
+          isPreview,
+          inputsDiffer: !isDeepStrictEqual(stored, inputs),
+        });
         if (plan && !isPreview) warn(plan);
         return { inputs: { ...inputs, __key: key } };
       } catch (error) {
@@ -100,7 +105,9 @@ export function serve<Inputs, Outputs, Transient>(
     read: (id, stored) =>
       tersely("refresh", async () => {
         const found = await lifecycle.read?.(own(stored), session);
-        return found ? { id, props: toProperties(found.outputs), inputs: toProperties(found.inputs) } : { id, props: stored };
+        return found
+          ? { id, props: toProperties(found.outputs), inputs: toProperties(found.inputs) }
+          : { id, props: stored };
       }),
     delete: (_id, stored) => tersely("delete", () => lifecycle.delete?.(own(stored), session)),
   };

@@ -36,22 +36,39 @@ export class Cluster extends pulumi.ComponentResource {
     const planning = prepare(resolveArguments({ ...args, secrets }), async (given) => {
       if (!args.secrets) refuseReplacement(opts);
       const optionsOf = async (node: string) =>
-        [node, await deletionOptionsOf(this, opts, { type: typeOf("ConfigApply"), name: node ? `${name}-${node}` : name })] as const;
+        [
+          node,
+          await deletionOptionsOf(this, opts, { type: typeOf("ConfigApply"), name: node ? `${name}-${node}` : name }),
+        ] as const;
       const deletion = new Map(await Promise.all(["", ...nodes.map((node) => node.name)].map(optionsOf)));
       return planCluster(given, { hasControlPlanes: nodes.some(({ type }) => type !== "worker"), opts, deletion });
     });
     const machines: Peer[] = [];
-    planning.then((plan) => machines.push(...[...plan.nodes.values()].map(peerOf)), () => undefined);
+    planning.then(
+      (plan) => machines.push(...[...plan.nodes.values()].map(peerOf)),
+      () => undefined,
+    );
     const children = new Children(this, name, planning, opts?.deletedWith);
     const parts = declareParts(children, nodes, joinStack({ resource: this, machines }));
 
     // With bad arguments these two fail as the others do, after the first child and without waiting for the rest.
     const { planned } = children;
-    const client = { secrets, clusterName: planned.then(() => args.clusterName) as pulumi.Input<string>, lifetime: args.certificateLifetime };
-    const healthy = planned.then(() => [parts.health], () => []);
+    const client = {
+      secrets,
+      clusterName: planned.then(() => args.clusterName) as pulumi.Input<string>,
+      lifetime: args.certificateLifetime,
+    };
+    const healthy = planned.then(
+      () => [parts.health],
+      () => [],
+    );
     const server = { clusterEndpoint: args.clusterEndpoint };
     this.secrets = secrets;
-    this.talosconfig = new Talosconfig(name, { ...client, endpoints: planned.then(endpointsOf) as Promise<string[]> }, child).text;
+    this.talosconfig = new Talosconfig(
+      name,
+      { ...client, endpoints: planned.then(endpointsOf) as Promise<string[]> },
+      child,
+    ).text;
     this.kubeconfig = new Kubeconfig(name, { ...client, ...server }, { ...child, dependsOn: healthy }).text;
     this.configs = Object.fromEntries(
       [...parts.configurations].map(([node, resource]) => [
@@ -65,5 +82,7 @@ export class Cluster extends pulumi.ComponentResource {
 
 /** A control plane that is reached through another one is no endpoint. */
 function endpointsOf({ controlPlanes, given }: ClusterPlan) {
-  return [...new Set(controlPlanes.map(({ node, endpoint }) => endpoint ?? node))].map((address) => conceal(address, given.secrecy));
+  return [...new Set(controlPlanes.map(({ node, endpoint }) => endpoint ?? node))].map((address) =>
+    conceal(address, given.secrecy),
+  );
 }

@@ -19,7 +19,11 @@ export interface Parts {
   readonly health: TalosResource;
 }
 
-export function declareParts(children: Children, nodes: ReturnType<typeof listNodes>, neighbours: () => Neighbour[]): Parts {
+export function declareParts(
+  children: Children,
+  nodes: ReturnType<typeof listNodes>,
+  neighbours: () => Neighbour[],
+): Parts {
   const controlPlanes = nodes.filter(({ type }) => type !== "worker").map(({ name }) => name);
   const workers = nodes.filter(({ type }) => type === "worker").map(({ name }) => name);
   const hasInit = nodes.some(({ type }) => type === "init");
@@ -30,24 +34,38 @@ export function declareParts(children: Children, nodes: ReturnType<typeof listNo
   const configurations = new Map(nodes.map(({ name }) => [name, configuration(children, name, claim)]));
   const membership = children.declare(steps.MEMBERSHIP, undefined, async (plan) => {
     await registered(claim);
-    const dependsOn = [claim, ...steps.sourcesOf(plan), ...steps.sourcesOf(plan, controlPlanes), ...schematics(children, plan)];
+    const dependsOn = [
+      claim,
+      ...steps.sourcesOf(plan),
+      ...steps.sourcesOf(plan, controlPlanes),
+      ...schematics(children, plan),
+    ];
     return { ...steps.membershipOf(plan, addressesOf(neighbours())), dependsOn };
   });
   const upgrade = isPool
     ? undefined
-    : children.declare(steps.CONTROL_PLANE, undefined, async (plan) => steps.controlPlaneOf(plan, await owner()), [membership]);
+    : children.declare(steps.CONTROL_PLANE, undefined, async (plan) => steps.controlPlaneOf(plan, await owner()), [
+        membership,
+      ]);
 
   const roll = new Roll(children, { claim, membership, upgrade, configurations });
   const start = async ({ reach, controlPlanes: peers }: ClusterPlan) =>
     bootstrapOf({ ...reach, name: children.name, controlPlanes: peers, departing: await roll.departing, hasInit });
-  const bootstrap = upgrade && children.declare(BOOTSTRAP, undefined, start, roll.addControlPlanes(controlPlanes, upgrade));
+  const bootstrap =
+    upgrade && children.declare(BOOTSTRAP, undefined, start, roll.addControlPlanes(controlPlanes, upgrade));
   const rolled = [bootstrap ?? membership, ...roll.addWorkers(workers, bootstrap ?? membership)];
 
-  const manifests = isPool ? undefined : children.declare(steps.MANIFESTS, undefined, (plan) => steps.manifestsOf(plan, children.name), rolled);
+  const manifests = isPool
+    ? undefined
+    : children.declare(steps.MANIFESTS, undefined, (plan) => steps.manifestsOf(plan, children.name), rolled);
   const health = children.declare(HEALTH, undefined, steps.finalHealthOf, manifests ? [manifests] : rolled);
   const depart = async (plan: ClusterPlan) => {
     await registered(health);
-    return steps.departuresOf(plan, { owner: await owner(), known: await roll.known(), elsewhere: addressesOf(neighbours()) });
+    return steps.departuresOf(plan, {
+      owner: await owner(),
+      known: await roll.known(),
+      elsewhere: addressesOf(neighbours()),
+    });
   };
   const departures = children.declare(steps.DEPARTURES, undefined, depart, [health]);
 
@@ -70,5 +88,7 @@ function configuration(children: Children, node: string, claim: pulumi.Resource)
 function schematics(children: Children, plan: ClusterPlan): TalosResource[] {
   const all = [...plan.nodes.values()].flatMap((node) => node.plan.schematic ?? []);
   const distinct = new Map(all.filter(({ id, isEmpty }) => !isEmpty && !isUnknown(id)).map((each) => [each.id, each]));
-  return [...distinct].map(([id, schematic]) => children.declare(SCHEMATIC, id.slice(0, 12), () => schematicOf(schematic)));
+  return [...distinct].map(([id, schematic]) =>
+    children.declare(SCHEMATIC, id.slice(0, 12), () => schematicOf(schematic)),
+  );
 }

@@ -74,7 +74,9 @@ function readOptions({ values }: Given, hasControlPlanes: boolean): ClusterOptio
   const options = readArguments<ClusterOptions>(values, { fields: { ...inventory, ...CLUSTER_FIELDS }, required: [] });
   const hasExternal = options.externalControlPlanes.length > 0;
   if (hasControlPlanes && hasExternal) {
-    throw new ConfigError([{ path: "externalControlPlanes", message: "is only for an inventory without control planes" }]);
+    throw new ConfigError([
+      { path: "externalControlPlanes", message: "is only for an inventory without control planes" },
+    ]);
   }
   if (!hasControlPlanes && !hasExternal) {
     const fix = 'give a node type: "controlplane", or name externalControlPlanes';
@@ -86,9 +88,14 @@ function readOptions({ values }: Given, hasControlPlanes: boolean): ClusterOptio
 function planNode(plan: NodePlan, given: Given): PlannedNode {
   const { name, node, endpoint, fingerprint, machineId } = plan;
   if (node === undefined) {
-    throw new ConfigError([{ message: "there is no address to reach it at", fix: "give the node a `node` or an `ip`" }]);
+    throw new ConfigError([
+      { message: "there is no address to reach it at", fix: "give the node a `node` or an `ip`" },
+    ]);
   }
-  const where = readArguments<MachineAddress>({ node, endpoint, fingerprint, machineId }, { fields: MACHINE_FIELDS, required: [] });
+  const where = readArguments<MachineAddress>(
+    { node, endpoint, fingerprint, machineId },
+    { fields: MACHINE_FIELDS, required: [] },
+  );
   const configuration = configure(plan.options, given);
   checkApplicable(configuration, given);
   return { name, ...where, plan, controlPlane: plan.type !== "worker", configuration };

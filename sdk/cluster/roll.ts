@@ -15,7 +15,10 @@ import type { Children } from "./children";
 import type { ClusterPlan } from "./plan";
 import { sourcesOf } from "./steps";
 
-const NODE: Layout<object> = { ...MACHINE, outputs: { identity: "secret", owner: "plain", runningVersion: "plain", pending: "plain" } };
+const NODE: Layout<object> = {
+  ...MACHINE,
+  outputs: { identity: "secret", owner: "plain", runningVersion: "plain", pending: "plain" },
+};
 
 /** The resources that come before every node. */
 export interface Prelude {
@@ -84,7 +87,10 @@ export class Roll {
     if (pulumi.runtime.isDryRun()) return [];
     const claim = await this.owner;
     const all = [...this.machines].map(async ([name, machine]) => {
-      const [identity, owner] = await Promise.all([propertyOf<KnownNode["identity"]>(machine, "identity"), propertyOf<string>(machine, "owner")]);
+      const [identity, owner] = await Promise.all([
+        propertyOf<KnownNode["identity"]>(machine, "identity"),
+        propertyOf<string>(machine, "owner"),
+      ]);
       return { name, identity: identity!, owner, claimed: owner === claim };
     });
     return Promise.all(all);
@@ -107,10 +113,17 @@ export class Roll {
         settle: options.settle ?? (node.controlPlane && usesKubernetes(health) ? 30 : 1),
         protect: node.protect,
         retain: node.retain,
-        addresses: node.machineId === undefined ? undefined : [...plan.nodes.values()].map((each) => each.node).join(" "),
+        addresses:
+          node.machineId === undefined ? undefined : [...plan.nodes.values()].map((each) => each.node).join(" "),
       };
       const peers = [...controlPlanes, ...(await this.departing)];
-      const run = { timeouts: reach.timeouts, clusterRun: reach.clusterRun, roll, peers, apiServer: await this.apiServer };
+      const run = {
+        timeouts: reach.timeouts,
+        clusterRun: reach.clusterRun,
+        roll,
+        peers,
+        apiServer: await this.apiServer,
+      };
       const { claim, configurations } = this.prelude;
       return {
         ...machineOf({ ...options, ...node, mode: "auto" }, node.configuration, plan.given, run),

@@ -23,7 +23,10 @@ function entryOf(node: PlannedNode) {
 
 /** What the Claim and the Departures both store, since each has a delete that runs without the program. */
 function rosterOf({ nodes, options, reach, given, external }: ClusterPlan) {
-  const machines: RosterEntry[] = [...nodes.values()].map((node) => ({ ...entryOf(node), controlPlane: node.controlPlane }));
+  const machines: RosterEntry[] = [...nodes.values()].map((node) => ({
+    ...entryOf(node),
+    controlPlane: node.controlPlane,
+  }));
   const access = storedAccessText(given, [], machines);
   return { machines, onDestroy: options.onDestroy, timeout: reach.timeouts.delete, access, external };
 }
@@ -49,7 +52,10 @@ export const DEPARTURES: Layout<DeparturesInputs> = {
   outputs: { known: "unread" },
 };
 
-export function departuresOf(plan: ClusterPlan, run: Pick<DeparturesRun, "owner" | "known" | "elsewhere">): Prepared<DeparturesInputs, DeparturesRun> {
+export function departuresOf(
+  plan: ClusterPlan,
+  run: Pick<DeparturesRun, "owner" | "known" | "elsewhere">,
+): Prepared<DeparturesInputs, DeparturesRun> {
   const { reach, deletion, controlPlanes, options } = plan;
   return {
     inputs: rosterOf(plan),
@@ -63,7 +69,10 @@ export const MEMBERSHIP: Layout<EtcdMembershipInputs> = {
   outputs: { departing: "secret", order: "plain" },
 };
 
-export function membershipOf(plan: ClusterPlan, elsewhere: readonly string[]): Prepared<EtcdMembershipInputs, EtcdMembershipRun> {
+export function membershipOf(
+  plan: ClusterPlan,
+  elsewhere: readonly string[],
+): Prepared<EtcdMembershipInputs, EtcdMembershipRun> {
   const { onDestroy, allowChanges } = plan.options;
   return {
     inputs: { controlPlanes: plan.controlPlaneNodes.map(entryOf), departing: [] },
@@ -76,16 +85,27 @@ export const CONTROL_PLANE: Layout<ControlPlaneUpgradeInputs> = {
   inputs: { controlPlanes: "plain", osVersions: "plain", access: "secret" },
 };
 
-export function controlPlaneOf({ controlPlaneNodes, reach, given, options }: ClusterPlan, owner: string): Prepared<ControlPlaneUpgradeInputs, ControlPlaneUpgradeRun> {
-  const controlPlanes = controlPlaneNodes.map((node) => ({ ...peerOf(node), images: imagesOf(node.configuration.config) }));
-  const pinned = controlPlaneNodes.flatMap(({ configuration: { installer } }) => (installer.explicit && installer.version) || []);
+export function controlPlaneOf(
+  { controlPlaneNodes, reach, given, options }: ClusterPlan,
+  owner: string,
+): Prepared<ControlPlaneUpgradeInputs, ControlPlaneUpgradeRun> {
+  const controlPlanes = controlPlaneNodes.map((node) => ({
+    ...peerOf(node),
+    images: imagesOf(node.configuration.config),
+  }));
+  const pinned = controlPlaneNodes.flatMap(
+    ({ configuration: { installer } }) => (installer.explicit && installer.version) || [],
+  );
   return {
     inputs: { controlPlanes, osVersions: [...new Set(pinned)], access: storedAccessText(given, [], controlPlanes) },
     transient: { ...reach, owner, stack: stackName(), health: options.health },
   };
 }
 
-export const MANIFESTS: Layout<ManifestSyncInputs> = { kind: "ManifestSync", inputs: { images: "plain", health: "plain" } };
+export const MANIFESTS: Layout<ManifestSyncInputs> = {
+  kind: "ManifestSync",
+  inputs: { images: "plain", health: "plain" },
+};
 
 export function manifestsOf(plan: ClusterPlan, name: string): Prepared<ManifestSyncInputs, ManifestSyncRun> {
   const { controlPlaneNodes, controlPlanes, options, reach, given } = plan;
@@ -114,7 +134,8 @@ export function finalHealthOf({ nodes, controlPlanes, external, options, reach }
  * its own VM alone, which keeps the state small.
  */
 export function sourcesOf({ given }: ClusterPlan, names?: readonly string[]): pulumi.Resource[] {
-  const concerns = ([section, name]: readonly unknown[]) => (section === "nodes" ? names?.includes(name as string) : !names);
+  const concerns = ([section, name]: readonly unknown[]) =>
+    section === "nodes" ? names?.includes(name as string) : !names;
   return given.dependencies.filter(({ path }) => concerns(path)).map(({ resource }) => resource);
 }
 

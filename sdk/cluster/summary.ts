@@ -5,18 +5,32 @@ import { afterRegistration, info, machinePlanOf, previewedPlanOf, warn } from ".
 import type { TalosResource } from "../dynamic/resource";
 import type { Children } from "./children";
 
-export function printSummary({ cluster, name, planning, first }: Children, machines: ReadonlyMap<string, TalosResource>, others: readonly TalosResource[]) {
+export function printSummary(
+  { cluster, name, planning, first }: Children,
+  machines: ReadonlyMap<string, TalosResource>,
+  others: readonly TalosResource[],
+) {
   afterRegistration(first!, async () => {
     const { warnings, nodes, controlPlaneNodes } = await planning;
     for (const warning of warnings) warn(cluster, warning);
     const plans: NodePlanned[] = await Promise.all([
-      ...[...machines].map(async ([node, machine]) => ({ node, plan: await machinePlanOf(machine, nodes.get(node)!.configuration.view) })),
+      ...[...machines].map(async ([node, machine]) => ({
+        node,
+        plan: await machinePlanOf(machine, nodes.get(node)!.configuration.view),
+      })),
       ...others.map(async (step) => ({ node: name, plan: await previewedPlanOf(step) })),
     ]);
     const summary = summarise(plans);
-    for (const group of summary.warnings) for (const item of group.items) warn(cluster, `${listNodes(group.nodes)}: ${item}`);
-    const outage = outageOf(plans, controlPlaneNodes.map((node) => node.name));
+    for (const group of summary.warnings)
+      for (const item of group.items) warn(cluster, `${listNodes(group.nodes)}: ${item}`);
+    const outage = outageOf(
+      plans,
+      controlPlaneNodes.map((node) => node.name),
+    );
     if (outage) warn(cluster, outage);
-    info(cluster, summaryLines(summary).map((line) => line.replace(/.+/g, printable)));
+    info(
+      cluster,
+      summaryLines(summary).map((line) => line.replace(/.+/g, printable)),
+    );
   });
 }

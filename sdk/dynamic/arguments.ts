@@ -43,8 +43,18 @@ export async function resolveArguments(args: unknown, inherited: Given["secrets"
   const secrets = [...inherited, ...resolved.secrets.filter(({ path }) => path[0] !== "secrets")];
   const secrecy = Secrecy.of(bundle ? [...secrets, { path: ["secrets"], value: bundle }] : secrets);
   const { dependencies } = resolved;
-  const secretsAreNew = isUnknown(bundleText) && dependencies.some(({ path, resource }) => path[0] === "secrets" && generators.has(resource));
-  return { values, bundle, secretsAreNew, secrets, secrecy, dependencies, dependsOn: dependencies.map(({ resource }) => resource) };
+  const secretsAreNew =
+    isUnknown(bundleText) &&
+    dependencies.some(({ path, resource }) => path[0] === "secrets" && generators.has(resource));
+  return {
+    values,
+    bundle,
+    secretsAreNew,
+    secrets,
+    secrecy,
+    dependencies,
+    dependsOn: dependencies.map(({ resource }) => resource),
+  };
 }
 
 function bundleOf(text: unknown, talosVersion: unknown): SecretsBundle {

@@ -16,10 +16,20 @@ export interface CertificateArgs {
   readonly renewBefore?: pulumi.Input<Duration>;
 }
 
-export function certificateLayout(kind: "Talosconfig" | "Kubeconfig", { fields }: Arguments): Layout<ClientCertificateInputs> {
+export function certificateLayout(
+  kind: "Talosconfig" | "Kubeconfig",
+  { fields }: Arguments,
+): Layout<ClientCertificateInputs> {
   return {
     kind,
-    inputs: { roles: "plain", lifetime: "plain", renewBefore: "plain", context: "plain", certificate: "secret", __specimen: "secret" },
+    inputs: {
+      roles: "plain",
+      lifetime: "plain",
+      renewBefore: "plain",
+      context: "plain",
+      certificate: "secret",
+      __specimen: "secret",
+    },
     outputs: { certificate: "secret", expiresAt: "plain" },
     arguments: Object.keys(fields),
   };
@@ -34,7 +44,9 @@ export interface Validity {
 /** The inputs that both kinds share. `check` fills in the two empty secrets. */
 export function validityInputs({ lifetime, renewBefore = Math.floor(lifetime / 3) || 0 }: Validity) {
   if (renewBefore >= lifetime) {
-    throw new ConfigError([{ path: "renewBefore", message: "must be shorter than the lifetime, or every `up` renews" }]);
+    throw new ConfigError([
+      { path: "renewBefore", message: "must be shorter than the lifetime, or every `up` renews" },
+    ]);
   }
   return { lifetime, renewBefore, certificate: "", __specimen: "" };
 }
@@ -42,7 +54,9 @@ export function validityInputs({ lifetime, renewBefore = Math.floor(lifetime / 3
 /** The file around the resource's certificate. Unknown until the resource exists, so nothing dials in a first preview. */
 export function fileOf(resource: TalosResource, format: (client: KeyPair) => Promise<string>): pulumi.Output<string> {
   const text = async () => {
-    const [id, issued, specimen] = await Promise.all(["id", "certificate", "__specimen"].map((key) => propertyOf<string>(resource, key)));
+    const [id, issued, specimen] = await Promise.all(
+      ["id", "certificate", "__specimen"].map((key) => propertyOf<string>(resource, key)),
+    );
     const certificate = issued && !hasUnknown(issued) ? issued : specimen;
     return !id || !certificate || hasUnknown([id, certificate]) ? UNKNOWN : format(JSON.parse(certificate) as KeyPair);
   };

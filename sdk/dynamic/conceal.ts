@@ -8,7 +8,8 @@ export function conceal<T>(value: T, secrecy: Secrecy | undefined): T | pulumi.O
 
 /** The texts, at any depth, that hold a secret. */
 export function secretsAmong(value: unknown, secrecy: Secrecy): string[] {
-  if (typeof value === "object" && value !== null) return Object.values(value).flatMap((child) => secretsAmong(child, secrecy));
+  if (typeof value === "object" && value !== null)
+    return Object.values(value).flatMap((child) => secretsAmong(child, secrecy));
   // The quotes make even the shortest secret count.
   return typeof value === "string" && secrecy.scrub(`"${value}"`) !== `"${value}"` ? [value] : [];
 }

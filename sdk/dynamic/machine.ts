@@ -48,7 +48,20 @@ export function checkApplicable(configuration: Configuration, given: Given): voi
 }
 
 export function machineOf(
-  { name, node, endpoint, fingerprint, machineId, mode, onReboot, tryNetworkChanges, tryTimeout, onDestroy, allowChanges, offlinePreview }: MachineSettings,
+  {
+    name,
+    node,
+    endpoint,
+    fingerprint,
+    machineId,
+    mode,
+    onReboot,
+    tryNetworkChanges,
+    tryTimeout,
+    onDestroy,
+    allowChanges,
+    offlinePreview,
+  }: MachineSettings,
   configuration: Configuration,
   given: Given,
   run: Pick<MachineRun, "timeouts" | "peers" | "apiServer" | "roll" | "clusterRun">,
@@ -72,11 +85,23 @@ export function machineOf(
     view,
     digest,
     access: hasUnknown(access) ? UNKNOWN : JSON.stringify(access),
-    cluster: roll && onDestroy === "reset" ? { controlPlanes: roll.controlPlanes, health: roll.health, external: roll.external } : undefined,
+    cluster:
+      roll && onDestroy === "reset"
+        ? { controlPlanes: roll.controlPlanes, health: roll.health, external: roll.external }
+        : undefined,
   };
   const partialAccess = hasUnknown(access) ? access : undefined;
   const { secretsAreNew, secrecy } = given;
-  const transient = { ...run, text, stack: stackName(), choice, allowChanges, offlinePreview, secretsAreNew, partialAccess };
+  const transient = {
+    ...run,
+    text,
+    stack: stackName(),
+    choice,
+    allowChanges,
+    offlinePreview,
+    secretsAreNew,
+    partialAccess,
+  };
   return { inputs, transient, secrecy };
 }
 

@@ -23,7 +23,11 @@ export function timeoutsOf(timeout: number | undefined, opts?: pulumi.ResourceOp
  * Throws for an `ignoreChanges` or a `replaceOnChanges` that names an argument and would do nothing. The engine applies
  * them to a resource's inputs, and ours are made from the arguments. `ignorable` are the inputs that are arguments too.
  */
-export function refuseInertOptions(opts: pulumi.ResourceOptions | undefined, names: readonly string[], ignorable: readonly string[] = []) {
+export function refuseInertOptions(
+  opts: pulumi.ResourceOptions | undefined,
+  names: readonly string[],
+  ignorable: readonly string[] = [],
+) {
   const concerns = (path: string) => ["*", "run", ...names].includes(/^\[?"?([\w*]+)/.exec(path)?.[1] ?? "");
   const problems: ProblemFields[] = [
     ...(opts?.ignoreChanges ?? [])
@@ -46,11 +50,18 @@ export function refuseInertOptions(opts: pulumi.ResourceOptions | undefined, nam
 export function refuseReplacement(opts: pulumi.ResourceOptions | undefined): void {
   const given = Object.entries(opts ?? {}).filter(([, value]) => value !== undefined && String(value) !== "");
   const path = given.map(([key]) => key).find((key) => key === "replaceWith" || key === "replacementTrigger");
-  if (path) throw new ConfigError([{ path, message: "would replace the cluster's secrets, which its machines could not survive", fix: "remove it" }]);
+  if (path)
+    throw new ConfigError([
+      { path, message: "would replace the cluster's secrets, which its machines could not survive", fix: "remove it" },
+    ]);
 }
 
 /** The `protect` and `retainOnDelete` that a child of `parent` ends up with. `opts` are the parent's own. */
-export async function deletionOptionsOf(parent: pulumi.Resource, opts: pulumi.ResourceOptions | undefined, child: { type: string; name: string }): Promise<DeletionOptions> {
+export async function deletionOptionsOf(
+  parent: pulumi.Resource,
+  opts: pulumi.ResourceOptions | undefined,
+  child: { type: string; name: string },
+): Promise<DeletionOptions> {
   const inherited = inheritedFrom(parent);
   let own: pulumi.ResourceOptions = { parent, protect: inherited.protect, retainOnDelete: opts?.retainOnDelete };
   for (const transformation of inherited.transformations) {

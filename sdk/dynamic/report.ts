@@ -8,7 +8,9 @@ import { propertyOf, registered, type TalosResource } from "./resource";
 
 /** Runs `print` once the resource is registered. If that fails, Pulumi reports it, and there is nothing to print. */
 export function afterRegistration(resource: pulumi.Resource, print: () => Promise<void>): void {
-  registered(resource).then(print).catch(() => undefined);
+  registered(resource)
+    .then(print)
+    .catch(() => undefined);
 }
 
 export function info(resource: pulumi.Resource, lines: readonly string[]): void {
@@ -22,7 +24,10 @@ export function warn(resource: pulumi.Resource, message: string): void {
 /** What `check` planned. The program gets it only in a preview, and only for a resource that changes. */
 export async function previewedPlanOf(resource: TalosResource): Promise<Plan> {
   if (!pulumi.runtime.isDryRun()) return planOf();
-  const [plan, forecast] = await Promise.all([propertyOf<Plan | string>(resource, "plan"), propertyOf<string>(resource, "__forecast")]);
+  const [plan, forecast] = await Promise.all([
+    propertyOf<Plan | string>(resource, "plan"),
+    propertyOf<string>(resource, "__forecast"),
+  ]);
   if (typeof plan === "object") return plan;
   return forecast?.startsWith("{") ? (JSON.parse(forecast) as Plan) : planOf();
 }
@@ -33,7 +38,11 @@ export interface ShownPlan extends Plan {
 }
 
 /** A first config is no change, so the plan leaves it out. The program lists it from its own view. */
-const withWholeConfig = (plan: Plan, view: string): ShownPlan => ({ ...plan, isNew: true, changes: changedLines(undefined, view) });
+const withWholeConfig = (plan: Plan, view: string): ShownPlan => ({
+  ...plan,
+  isNew: true,
+  changes: changedLines(undefined, view),
+});
 
 export async function machinePlanOf(resource: TalosResource, view: string): Promise<ShownPlan> {
   const plan = await previewedPlanOf(resource);
@@ -46,12 +55,19 @@ export async function configurationPlanOf(resource: TalosResource, view: string)
   return isNew ? withWholeConfig(plan, view) : plan;
 }
 
-export function printPlan(resource: TalosResource, read: (resource: TalosResource) => Promise<ShownPlan> = previewedPlanOf): void {
+export function printPlan(
+  resource: TalosResource,
+  read: (resource: TalosResource) => Promise<ShownPlan> = previewedPlanOf,
+): void {
   afterRegistration(resource, async () => {
     const { changes, steps, warnings, isNew } = await read(resource);
     // Pulumi repeats a message's first line in the resource's row.
     const heading = changes.length === 0 ? [] : [isNew ? "new config:" : "config changes:"];
-    info(resource, [...heading, ...changes, ...steps.map(({ node, description }) => printable(`${node} ${description}`))]);
+    info(resource, [
+      ...heading,
+      ...changes,
+      ...steps.map(({ node, description }) => printable(`${node} ${description}`)),
+    ]);
     for (const { node, message } of warnings) warn(resource, `${node} ${message}`);
   });
 }

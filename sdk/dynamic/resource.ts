@@ -50,7 +50,12 @@ export class TalosResource extends pulumi.CustomResource {
    * If `preparing` rejects, the resource fails its check with that message, which must hold no secret.
    * @internal
    */
-  constructor(layout: Layout<object>, name: string, preparing: Promise<Prepared<object, unknown>>, opts?: pulumi.CustomResourceOptions) {
+  constructor(
+    layout: Layout<object>,
+    name: string,
+    preparing: Promise<Prepared<object, unknown>>,
+    opts?: pulumi.CustomResourceOptions,
+  ) {
     const outcome: Promise<Outcome> = preparing
       .then((prepared) => (refuseInertOptions(opts, layout.arguments ?? [], layout.ignorable), prepared))
       .catch((error: unknown) => ({ problem: messageOf(error) }));
@@ -67,7 +72,14 @@ export class TalosResource extends pulumi.CustomResource {
     properties.run = outcome.then(async ({ problem, transient, inputs = {} }) => {
       const others = Object.fromEntries(Object.entries(inputs).filter(([key]) => !(key in layout.inputs)));
       const key = await keyOf(layout.kind, name, opts?.parent);
-      const run: Run<unknown> = { pid: process.pid, key, preview: pulumi.runtime.isDryRun(), problem, transient, inputs: others };
+      const run: Run<unknown> = {
+        pid: process.pid,
+        key,
+        preview: pulumi.runtime.isDryRun(),
+        problem,
+        transient,
+        inputs: others,
+      };
       return pulumi.secret(JSON.stringify(run));
     });
     const additionalSecretOutputs = outputs.filter(([, marking]) => marking !== "plain").map(([key]) => key);
@@ -76,10 +88,16 @@ export class TalosResource extends pulumi.CustomResource {
     const hideDiffs = ["view", "plan"];
     // Ignoring `run` would hide the refusal of that very option.
     const ignoreChanges = opts?.ignoreChanges?.filter((path) => !/^(\*|run)$/.test(path));
-    super(typeOf(layout.kind), name, properties, pulumi.mergeOptions({ ...opts, ignoreChanges }, { additionalSecretOutputs, dependsOn, hideDiffs }));
+    super(
+      typeOf(layout.kind),
+      name,
+      properties,
+      pulumi.mergeOptions({ ...opts, ignoreChanges }, { additionalSecretOutputs, dependsOn, hideDiffs }),
+    );
     // The engine reports the problem. Under Pulumi's mocks, each Output would reject with it by itself.
     void outcome.then(({ problem }) => {
-      if (problem !== undefined) for (const field of Object.values(this)) if (pulumi.Output.isInstance(field)) quiet(field);
+      if (problem !== undefined)
+        for (const field of Object.values(this)) if (pulumi.Output.isInstance(field)) quiet(field);
     });
   }
 }
@@ -87,7 +105,10 @@ export class TalosResource extends pulumi.CustomResource {
 /** The same in every run, and another for each resource of a stack. */
 async function keyOf(kind: Kind, name: string, parent: pulumi.Resource | undefined): Promise<string> {
   const { value: urn = "" } = await resolve<string | undefined>(parent?.urn);
-  return createHash("sha256").update(JSON.stringify([urn.split("::").slice(2), kind, name])).digest("hex").slice(0, 16);
+  return createHash("sha256")
+    .update(JSON.stringify([urn.split("::").slice(2), kind, name]))
+    .digest("hex")
+    .slice(0, 16);
 }
 
 /** One of the resource's properties, once the engine has answered. A preview may give `UNKNOWN`. */

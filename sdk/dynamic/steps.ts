@@ -37,7 +37,12 @@ export const HEALTH: Layout<HealthInputs> = {
   isQuiet: true,
 };
 
-export function healthOf(reach: Reach, level: HealthLevel, machines: readonly Judged[], triggers: unknown): Prepared<HealthInputs, HealthRun> {
+export function healthOf(
+  reach: Reach,
+  level: HealthLevel,
+  machines: readonly Judged[],
+  triggers: unknown,
+): Prepared<HealthInputs, HealthRun> {
   const names = machines.map(({ name, controlPlane }) => [name, controlPlane]);
   return { inputs: { level, trigger: hash(reach, [names, triggers]) }, transient: { ...reach, machines } };
 }
@@ -48,6 +53,11 @@ export const SCHEMATIC: Layout<ImageSchematicInputs> = {
   isQuiet: true,
 };
 
-export function schematicOf({ factory, id, text, isEmpty }: Schematic): Prepared<ImageSchematicInputs, ImageSchematicRun> {
+export function schematicOf({
+  factory,
+  id,
+  text,
+  isEmpty,
+}: Schematic): Prepared<ImageSchematicInputs, ImageSchematicRun> {
   return { inputs: { factory, schematicId: id }, transient: { text, isEmpty } };
 }

@@ -75,7 +75,10 @@ export async function resolve<T>(input: unknown): Promise<Resolved<T>> {
 
 /** What a resource hands down to its children, from its own options, its parents' and the stack's. */
 export function inheritedFrom(resource: pulumi.Resource) {
-  const { __protect, __transformations = [] } = resource as { __protect?: boolean; __transformations?: pulumi.ResourceTransformation[] };
+  const { __protect, __transformations = [] } = resource as {
+    __protect?: boolean;
+    __transformations?: pulumi.ResourceTransformation[];
+  };
   return { protect: __protect, transformations: __transformations };
 }
 
@@ -93,11 +96,17 @@ type OutputConstructor = new <T>(
 ) => pulumi.Output<T>;
 
 /** The way back: an Output that depends on `resource`, and is unknown if any part of the value is. */
-export function outputOf<T>(resource: pulumi.Resource, compute: () => Promise<T>, { isSecret = false } = {}): pulumi.Output<T> {
+export function outputOf<T>(
+  resource: pulumi.Resource,
+  compute: () => Promise<T>,
+  { isSecret = false } = {},
+): pulumi.Output<T> {
   const computing = resolve(resource.urn).then(compute);
   const value = computing.then((result) => (hasUnknown(result) ? (pulumi.unknown as T) : result));
   const Output = pulumi.Output as unknown as OutputConstructor;
-  return quiet(new Output([resource], value, Promise.resolve(true), Promise.resolve(isSecret), Promise.resolve([resource])));
+  return quiet(
+    new Output([resource], value, Promise.resolve(true), Promise.resolve(isSecret), Promise.resolve([resource])),
+  );
 }
 
 /** The Output still rejects for whoever uses it, but it is no unhandled rejection if nobody does. */

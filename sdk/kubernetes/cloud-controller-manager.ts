@@ -106,7 +106,10 @@ export class CloudControllerManager extends pulumi.ComponentResource {
 
 const MANAGER_ARGUMENTS: Arguments = {
   fields: {
-    beforeCni: described("Runs on each control plane's own network, so that it needs no CNI.", withDefault(false, flag)),
+    beforeCni: described(
+      "Runs on each control plane's own network, so that it needs no CNI.",
+      withDefault(false, flag),
+    ),
     image: described("The manager's image.", withDefault(MANAGER_IMAGE, someText)),
     apiServerPort: described("With beforeCni: the local API server's port.", withDefault(6443, integer(1, 65535))),
     replicas: described("Without beforeCni: how many pods run.", withDefault(1, integer(1, 1000))),
@@ -117,9 +120,13 @@ const MANAGER_ARGUMENTS: Arguments = {
 
 function planOf({ values }: Given, component: pulumi.Resource) {
   type Values = { beforeCni: boolean; image: string; apiServerPort: number; replicas: number; extraArgs: string[] };
-  const { beforeCni, image, apiServerPort, replicas, extraArgs, options } = readWithControllerOptions<Values>(values, MANAGER_ARGUMENTS);
+  const { beforeCni, image, apiServerPort, replicas, extraArgs, options } = readWithControllerOptions<Values>(
+    values,
+    MANAGER_ARGUMENTS,
+  );
   const idle = beforeCni ? "replicas" : "apiServerPort";
-  if (values[idle] !== undefined) throw new ConfigError([{ path: idle, message: `has no effect ${beforeCni ? "with" : "without"} beforeCni` }]);
+  if (values[idle] !== undefined)
+    throw new ConfigError([{ path: idle, message: `has no effect ${beforeCni ? "with" : "without"} beforeCni` }]);
 
   const { settings, warnings } = readSettings(options, { runner: "upstream" });
   for (const warning of warnings) warn(component, String(warning));

@@ -1,6 +1,10 @@
 import type * as pulumi from "@pulumi/pulumi";
 import type { ControllerOptions } from "../../provider/controllers/settings";
-import { CLOUD_NODES_ARGUMENTS, type CloudNodesInputs, type CloudNodeStatus } from "../../provider/resources/cloud-nodes";
+import {
+  CLOUD_NODES_ARGUMENTS,
+  type CloudNodesInputs,
+  type CloudNodeStatus,
+} from "../../provider/resources/cloud-nodes";
 import { type Given, prepare, resolveArguments } from "../dynamic/arguments";
 import { timeoutsOf } from "../dynamic/options";
 import { printPlan } from "../dynamic/report";
@@ -34,7 +38,12 @@ export class CloudNodes extends TalosResource {
   declare readonly status: pulumi.Output<Record<string, CloudNodeStatus>>;
 
   constructor(name: string, args: CloudNodesArgs, opts?: pulumi.CustomResourceOptions) {
-    super(LAYOUT, name, prepare(resolveArguments(args), (given) => declaration(name, given, opts)), opts);
+    super(
+      LAYOUT,
+      name,
+      prepare(resolveArguments(args), (given) => declaration(name, given, opts)),
+      opts,
+    );
     printPlan(this);
   }
 }

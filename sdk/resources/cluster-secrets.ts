@@ -34,13 +34,23 @@ export class ClusterSecrets extends TalosResource {
   constructor(name: string, args: ClusterSecretsArgs, opts?: pulumi.CustomResourceOptions) {
     const preparing = prepare(resolveArguments(args), ({ values, dependsOn }) => {
       refuseReplacement(opts);
-      const { talosVersion, existing } = readArguments<{ talosVersion: string; existing?: string | object }>(values, CLUSTER_SECRETS_ARGUMENTS);
-      const text = hasUnknown(existing) ? UNKNOWN : existing === undefined ? undefined : formatSecrets(parseSecrets(existing, "existing"));
+      const { talosVersion, existing } = readArguments<{ talosVersion: string; existing?: string | object }>(
+        values,
+        CLUSTER_SECRETS_ARGUMENTS,
+      );
+      const text = hasUnknown(existing)
+        ? UNKNOWN
+        : existing === undefined
+          ? undefined
+          : formatSecrets(parseSecrets(existing, "existing"));
       return { inputs: { talosVersion, text }, transient: undefined, dependsOn };
     });
     // With `deletedWith`, the engine would make new secrets whenever it replaces the other resource.
     super(LAYOUT, name, preparing, { ...opts, deletedWith: undefined });
-    void preparing.then(({ inputs }) => inputs.text === undefined && generators.add(this), () => undefined);
+    void preparing.then(
+      ({ inputs }) => inputs.text === undefined && generators.add(this),
+      () => undefined,
+    );
   }
 }
 

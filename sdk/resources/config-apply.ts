@@ -77,10 +77,19 @@ export class ConfigApply extends TalosResource {
     const rendering = takeRendering(args.configuration, args.allowChanges);
     const secrets = args.secrets instanceof ClusterSecrets ? args.secrets.text : args.secrets;
     let stack!: Stack;
-    super(LAYOUT, name, declare(name, args, rendering, () => stack, opts), opts);
+    super(
+      LAYOUT,
+      name,
+      declare(name, args, rendering, () => stack, opts),
+      opts,
+    );
 
     const machines: Peer[] = [];
-    const lone = { secrets, isControlPlane: rendering?.isControlPlane ?? Promise.resolve(false), dependsOn: opts?.dependsOn };
+    const lone = {
+      secrets,
+      isControlPlane: rendering?.isControlPlane ?? Promise.resolve(false),
+      dependsOn: opts?.dependsOn,
+    };
     stack = { self: this, secrets, neighbours: joinStack({ resource: this, machines, lone }) };
     resolve<Peer>({ name, node: args.node, endpoint: args.endpoint }).then(
       ({ value }) => isDialable(value) && machines.push(value),
@@ -97,7 +106,9 @@ interface Stack {
 }
 
 const isDialable = ({ node, endpoint }: Peer) =>
-  [node, endpoint ?? node].every((address) => typeof address === "string" && !isUnknown(address) && tryParseAddress(address));
+  [node, endpoint ?? node].every(
+    (address) => typeof address === "string" && !isUnknown(address) && tryParseAddress(address),
+  );
 
 async function declare(
   name: string,
@@ -116,7 +127,9 @@ async function declare(
   return prepare(resolveArguments(args, inherited.secrets), async (given) => {
     const values = readArguments<MachineSettings>({ ...given.values, configuration: true }, CONFIG_APPLY_ARGUMENTS);
     if (values.mode !== "auto" && values.onReboot) {
-      throw new ConfigError([{ path: "onReboot", message: 'applies only with mode "auto"', fix: "leave one of them out" }]);
+      throw new ConfigError([
+        { path: "onReboot", message: 'applies only with mode "auto"', fix: "leave one of them out" },
+      ]);
     }
     checkApplicable(configuration, given);
     const timeouts = timeoutsOf(values.timeout, opts);
@@ -124,7 +137,8 @@ async function declare(
     const isWorker = roleOf(configuration.config) === "worker";
     const views = isWorker ? await awaitControlPlanes(controlPlanes, stack(), timeouts.create) : [configuration.view];
     const oldest = oldestApiServer(views.map((view) => imagesOf(readView(view))));
-    const forwarder = values.endpoint === undefined || !isWorker ? [] : [{ name: values.endpoint, node: values.endpoint }];
+    const forwarder =
+      values.endpoint === undefined || !isWorker ? [] : [{ name: values.endpoint, node: values.endpoint }];
     const named = controlPlanes.flatMap(({ machines }) => machines);
     const run = { timeouts, peers: named.length > 0 ? named : forwarder, apiServer: oldest && formatVersion(oldest) };
     const settings = { ...values, name, allowChanges: [values.allowChanges, allowChanges].flat() };
@@ -142,7 +156,9 @@ const PREVIEW_WAIT = 30;
 async function awaitControlPlanes(controlPlanes: readonly Neighbour[], { self, neighbours }: Stack, seconds: number) {
   const earlier = controlPlanes.filter((each) => !waitsFor(each, self, neighbours()));
   const done = new AbortController();
-  const limit = sleep((pulumi.runtime.isDryRun() ? PREVIEW_WAIT : seconds) * 1000, [], { signal: done.signal }).catch(() => []);
+  const limit = sleep((pulumi.runtime.isDryRun() ? PREVIEW_WAIT : seconds) * 1000, [], { signal: done.signal }).catch(
+    () => [],
+  );
   const all = Promise.all(earlier.map(({ resource }) => propertyOf<string>(resource as TalosResource, "view")));
   const views = await Promise.race([all, limit]).finally(() => done.abort());
   return views.filter((view) => view?.startsWith("[")) as string[];

@@ -22,13 +22,20 @@ export interface HealthArgs {
   readonly timeout?: pulumi.Input<Duration>;
 }
 
-type Values = Record<"controlPlanes" | "workers", NodeAddressValue[]> & { level: HealthLevel; triggers: unknown; timeout?: number };
+type Values = Record<"controlPlanes" | "workers", NodeAddressValue[]> & {
+  level: HealthLevel;
+  triggers: unknown;
+  timeout?: number;
+};
 
 /** Waits in `up` until the machines are healthy. A preview, a refresh and a destroy never ask them. */
 export class Health extends TalosResource {
   constructor(name: string, args: HealthArgs, opts?: pulumi.CustomResourceOptions) {
     const preparing = prepare(resolveArguments(args), (given) => {
-      const { controlPlanes, workers, level, triggers, timeout } = readArguments<Values>(given.values, HEALTH_ARGUMENTS);
+      const { controlPlanes, workers, level, triggers, timeout } = readArguments<Values>(
+        given.values,
+        HEALTH_ARGUMENTS,
+      );
       const machines = [
         ...peersOf(controlPlanes).map((peer) => ({ ...peer, controlPlane: true })),
         ...peersOf(workers).map((peer) => ({ ...peer, controlPlane: false })),

@@ -4,7 +4,13 @@ import { formatKubeconfig } from "../../provider/pki";
 import { readArguments } from "../../provider/resources/arguments";
 import { KUBECONFIG_ARGUMENTS } from "../../provider/resources/client-certificate";
 import { prepare, requireBundle, resolveArguments } from "../dynamic/arguments";
-import { type CertificateArgs, certificateLayout, fileOf, type Validity, validityInputs } from "../dynamic/client-certificate";
+import {
+  type CertificateArgs,
+  certificateLayout,
+  fileOf,
+  type Validity,
+  validityInputs,
+} from "../dynamic/client-certificate";
 import { printPlan } from "../dynamic/report";
 import { TalosResource } from "../dynamic/resource";
 import type { SecretsInput } from "./cluster-secrets";

@@ -48,7 +48,10 @@ export class MachineConfiguration extends TalosResource {
   constructor(name: string, args: MachineConfigurationArgs, opts?: pulumi.CustomResourceOptions) {
     const result = prepare(resolveArguments(args), (given) => {
       const { allowChanges, ...options } = given.values;
-      const own = readArguments<{ allowChanges: GuardedChange[] }>({ allowChanges }, { fields: { allowChanges: allowChangesField }, required: [] });
+      const own = readArguments<{ allowChanges: GuardedChange[] }>(
+        { allowChanges },
+        { fields: { allowChanges: allowChangesField }, required: [] },
+      );
       return { ...own, given, configuration: configure(options as unknown as RenderOptions, given) };
     });
     const takers: unknown[] = [];
@@ -66,10 +69,15 @@ export class MachineConfiguration extends TalosResource {
     const isControlPlane =
       typeof args?.machineType === "string"
         ? Promise.resolve(args.machineType !== "worker")
-        : result.then(({ configuration }) => roleOf(configuration.config) === "controlplane", () => false);
+        : result.then(
+            ({ configuration }) => roleOf(configuration.config) === "controlplane",
+            () => false,
+          );
     renderings.set(this, { result, isControlPlane, takers });
     this.text = outputOf(this, async () => (await result).configuration.text, { isSecret: true });
-    printPlan(this, async () => (takers.length > 0 ? planOf() : configurationPlanOf(this, (await result).configuration.view)));
+    printPlan(this, async () =>
+      takers.length > 0 ? planOf() : configurationPlanOf(this, (await result).configuration.view),
+    );
     afterRegistration(this, async () => {
       const { configuration, given } = await result;
       for (const warning of configuration.warnings) warn(this, String(given.secrecy.scrubProblem(warning)));

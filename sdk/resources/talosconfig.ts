@@ -4,7 +4,13 @@ import { formatTalosconfig } from "../../provider/pki";
 import { readArguments } from "../../provider/resources/arguments";
 import { type TALOS_ROLES, TALOSCONFIG_ARGUMENTS } from "../../provider/resources/client-certificate";
 import { prepare, requireBundle, resolveArguments } from "../dynamic/arguments";
-import { type CertificateArgs, certificateLayout, fileOf, type Validity, validityInputs } from "../dynamic/client-certificate";
+import {
+  type CertificateArgs,
+  certificateLayout,
+  fileOf,
+  type Validity,
+  validityInputs,
+} from "../dynamic/client-certificate";
 import { printPlan } from "../dynamic/report";
 import { TalosResource } from "../dynamic/resource";
 import type { DeepInput } from "../inputs/types";
@@ -35,7 +41,10 @@ export class Talosconfig extends TalosResource {
 
   constructor(name: string, args: TalosconfigArgs, opts?: pulumi.CustomResourceOptions) {
     const preparing = prepare(resolveArguments(args), (given) => {
-      const { clusterName, endpoints, nodes, roles, ...validity } = readArguments<Values>(given.values, TALOSCONFIG_ARGUMENTS);
+      const { clusterName, endpoints, nodes, roles, ...validity } = readArguments<Values>(
+        given.values,
+        TALOSCONFIG_ARGUMENTS,
+      );
       const inputs = { context: { name: clusterName, endpoints, nodes }, roles, ...validityInputs(validity) };
       return { ...given, inputs, transient: { name, ca: requireBundle(given).certs.os } };
     });

@@ -21,7 +21,17 @@ export async function someSecrets() {
 }
 
 /** Nothing in these tests waits for a race, so the nodes may be as quick as they can. */
-export const QUICK = { shutdown: 5, boot: 5, install: 2, service: 1, join: 1, bootstrap: 1, identity: 1, etcdWait: 1, machinedGone: 1 };
+export const QUICK = {
+  shutdown: 5,
+  boot: 5,
+  install: 2,
+  service: 1,
+  join: 1,
+  bootstrap: 1,
+  identity: 1,
+  etcdWait: 1,
+  machinedGone: 1,
+};
 
 /**
  * A `Cluster` over simulated nodes. A name that starts with "cp" is a control plane's. With `engine` it is a stack of
@@ -30,7 +40,10 @@ export const QUICK = { shutdown: 5, boot: 5, install: 2, service: 1, join: 1, bo
 export class Fleet {
   machines = {};
 
-  static async create(names, { osVersion = "v1.12.6", kubernetes = false, engine = false, program = PROGRAM, ...settings } = {}) {
+  static async create(
+    names,
+    { osVersion = "v1.12.6", kubernetes = false, engine = false, program = PROGRAM, ...settings } = {},
+  ) {
     const fleet = new Fleet();
     fleet.simulator = await simulate({ nodes: 0, osVersion, kubernetes, delays: engine ? {} : QUICK });
     const all = {
@@ -47,7 +60,9 @@ export class Fleet {
       ...settings,
     };
     const { simulator } = fleet;
-    fleet.stack = engine ? await Stack.create(program, all) : new LocalStack(program, all, { simulator, realTime: kubernetes });
+    fleet.stack = engine
+      ? await Stack.create(program, all)
+      : new LocalStack(program, all, { simulator, realTime: kubernetes });
     await fleet.add(...names);
     return fleet;
   }

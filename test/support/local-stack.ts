@@ -58,7 +58,8 @@ export class LocalStack {
 
   /** `program` is a function or JavaScript that sees `pulumi`, `talos`, `settings` and `exports`. */
   constructor(program, settings, { simulator, name = "test", realTime = false, environment } = {}) {
-    this.program = typeof program === "string" ? new Function("{ pulumi, talos, settings, exports }", program) : program;
+    this.program =
+      typeof program === "string" ? new Function("{ pulumi, talos, settings, exports }", program) : program;
     Object.assign(this, { name, simulator, realTime, environment });
     this.set(settings);
   }
@@ -95,7 +96,8 @@ export class LocalStack {
     this.plans = {};
 
     if (command === "refresh") {
-      for (const resource of this.#state.values()) await attempt(() => this.#refresh(providers(resource.kind), resource, run));
+      for (const resource of this.#state.values())
+        await attempt(() => this.#refresh(providers(resource.kind), resource, run));
     } else if (command !== "destroy") {
       const register = async (args) => {
         const resource = { kind: args.type.slice(PREFIX.length), name: args.name };
@@ -104,7 +106,9 @@ export class LocalStack {
         const isReplaced = replace.includes(key);
         if (!isReplaced) doomed.delete(key);
         const step = { ...resource, key, given: revealed(args.inputs), old: isReplaced ? undefined : old };
-        const done = stops() ? undefined : await attempt(() => this.#step(providers(resource.kind), step, command, run));
+        const done = stops()
+          ? undefined
+          : await attempt(() => this.#step(providers(resource.kind), step, command, run));
         const state = Object.entries(done?.outputs ?? {}).map(([name, value]) => {
           const known = mapDeep(value, (each) => (each === UNKNOWN ? pulumi.unknown : each));
           const isSecret = pulumi.runtime.isRpcSecret(args.inputs[name]) || name === "text";
@@ -128,15 +132,19 @@ export class LocalStack {
     const { info, warn } = pulumi.log;
     Reflect.set(pulumi.log, "info", async (message) => void run.lines.push(message));
     Reflect.set(pulumi.log, "warn", async (message) => void run.lines.push(`warning: ${message}`));
-    const newResource = (args) => (args.type.startsWith(PREFIX) ? register(args) : { id: args.name, state: args.inputs });
+    const newResource = (args) =>
+      args.type.startsWith(PREFIX) ? register(args) : { id: args.name, state: args.inputs };
     await withLocalStorage(async () => {
       await pulumi.runtime.setMocks({ newResource, call: () => ({}) }, "project", this.name, command === "preview");
       const exports = {};
-      await pulumi.runtime.runInPulumiStack(async () => void this.program({ pulumi, talos, settings: this.settings, exports }));
+      await pulumi.runtime.runInPulumiStack(
+        async () => void this.program({ pulumi, talos, settings: this.settings, exports }),
+      );
       await pulumi.runtime.waitForRPCs();
       // The summary is printed a few turns after the last registration.
       await sleep(1);
-      if (command === "up" && run.errors.length === 0 && !run.killed && !run.cancelled) this.#exports = await pulumi.output(exports).promise();
+      if (command === "up" && run.errors.length === 0 && !run.killed && !run.cancelled)
+        this.#exports = await pulumi.output(exports).promise();
     }).finally(() => Object.assign(pulumi.log, { info, warn }));
   }
 
@@ -149,7 +157,9 @@ export class LocalStack {
       this.#state.delete(key);
       this.#state.set(key, { kind, name, id, inputs, outputs, isUnready });
     };
-    const { changes = !isDeepStrictEqual(old.inputs, inputs) } = old ? await provider.diff(old.id, old.outputs, inputs) : { changes: true };
+    const { changes = !isDeepStrictEqual(old.inputs, inputs) } = old
+      ? await provider.diff(old.id, old.outputs, inputs)
+      : { changes: true };
     if (!changes && !old.isUnready) {
       if (command === "up") store(old.id, old.outputs);
       return old;
@@ -157,7 +167,9 @@ export class LocalStack {
     run.changes.push(`${old ? "update" : "create"} ${key}`);
     if (command === "preview") return { id: old?.id, outputs: inputs };
     try {
-      const { id = old.id, outs } = await (old ? provider.update(old.id, old.outputs, inputs) : provider.create(inputs));
+      const { id = old.id, outs } = await (old
+        ? provider.update(old.id, old.outputs, inputs)
+        : provider.create(inputs));
       store(id, outs);
       return { id, outputs: outs };
     } catch (error) {
@@ -175,7 +187,8 @@ export class LocalStack {
   async #expect(succeeds, command, options = {}) {
     const { code, output, changes } = await this.run(command, options);
     if ((code === 0) !== succeeds) throw new Error(`${command} exited with ${code}:\n${output}`);
-    if (options.expectNoChanges && changes.length > 0) throw new Error(`${command} would ${changes.join(", ")}:\n${output}`);
+    if (options.expectNoChanges && changes.length > 0)
+      throw new Error(`${command} would ${changes.join(", ")}:\n${output}`);
     return output;
   }
 

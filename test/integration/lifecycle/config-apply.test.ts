@@ -69,7 +69,10 @@ describe("first contact", () => {
   test("a long wait says first what is in the way, and each of Pulumi's customTimeouts limits its own operation", async () => {
     const { node, stack } = await blank();
     node.powerOff();
-    stack.set({ apply: { timeout: null }, options: { customTimeouts: { create: "34s", update: "70s", delete: "5s" } } });
+    stack.set({
+      apply: { timeout: null },
+      options: { customTimeouts: { create: "34s", update: "70s", delete: "5s" } },
+    });
     const output = await stack.upFails();
     expect(output).toMatch(/^cannot connect.*\(3\ds waiting for cp .* to answer\)$/m);
     expect(output).toContain("timed out after 34s");
@@ -95,8 +98,7 @@ describe("first contact", () => {
 
   test("what Talos refuses is reported without the config", async () => {
     const { stack } = await configured();
-    const patches = [{ apiVersion: "v1alpha1", kind: "SysctlConfig", params: { a: "b" } }];
-    const output = await stack.set({ patches, config: { talosVersion: "v1.14", kubernetesVersion: "1.34.1" } }).upFails();
+    const output = await stack.set({ config: { talosVersion: "v1.14" } }).upFails();
     expect(output).toMatch(/node 127\.0\.0\.1:\d+: ApplyConfiguration failed: the node cannot decode the config/);
     expect(secretsIn(existing).filter((secret) => output.includes(secret))).toEqual([]);
   });
@@ -190,9 +192,7 @@ test("no-reboot and the policy fail refuse at preview, and a staged change reboo
   );
   expect(await stack.set({ apply: { onReboot: "fail" } }).previewFails()).toMatch(/onReboot is "fail"/);
   expect((await during(simulator, () => stack.set({ apply: { onReboot: "stage" } }).up())).nodes("reboot")).toEqual([]);
-  expect(await stack.set({ apply: { onReboot: "reboot" } }).previewAndUp()).toContain(
-    "will reboot for machine.env",
-  );
+  expect(await stack.set({ apply: { onReboot: "reboot" } }).previewAndUp()).toContain("will reboot for machine.env");
   expect(node.config).toContain("MODE: a");
 });
 

@@ -6,7 +6,8 @@ import { LocalStack } from "../../support/local-stack";
 
 const THREE = ["cp-1", "cp-2", "cp-3"];
 const RESET = { onDestroy: "reset" };
-const changes = ({ events }) => events.filter(({ type }) => ["apply", "reset", "etcd-leave", "etcd-remove", "bootstrap"].includes(type));
+const changes = ({ events }) =>
+  events.filter(({ type }) => ["apply", "reset", "etcd-leave", "etcd-remove", "bootstrap"].includes(type));
 
 test("a breaking change fails the preview with the line to add, offline too, and that line lets it through", async () => {
   const fleet = await Fleet.running(["cp-1", "w-1"]);
@@ -53,7 +54,9 @@ describe("a scale-down", () => {
 
   test("from three control planes to one is refused with leave, and done with reset in the same up", async () => {
     const fleet = await Fleet.running(THREE);
-    expect(await fleet.drop("cp-2", "cp-3").previewFails()).toMatch(/1 of its members would be left.*allowChanges: \["etcdMembers"\]/);
+    expect(await fleet.drop("cp-2", "cp-3").previewFails()).toMatch(
+      /1 of its members would be left.*allowChanges: \["etcdMembers"\]/,
+    );
     await fleet.stack.set({ allowChanges: ["etcdMembers"] }).preview();
     expect((await fleet.up({ ...RESET, allowChanges: [] })).names("reset")).toEqual(["cp-2", "cp-3"]);
     fleet.expectIntact();
@@ -137,7 +140,9 @@ describe("roles", () => {
   test("the addresses of a control plane and a worker cannot be swapped, nor those of two workers", async () => {
     const fleet = await Fleet.running([...THREE, "w-1", "w-2"]);
     const { nodes } = fleet.stack.settings;
-    const swap = (a, b) => ({ nodes: { ...nodes, [a]: { ...nodes[a], node: nodes[b].node }, [b]: { ...nodes[b], node: nodes[a].node } } });
+    const swap = (a, b) => ({
+      nodes: { ...nodes, [a]: { ...nodes[a], node: nodes[b].node }, [b]: { ...nodes[b], node: nodes[a].node } },
+    });
     expect(await fleet.stack.set(swap("cp-2", "w-1")).previewFails()).toMatch(/w-1 .* is a control plane/);
     expect((await fleet.upFails()).events).toEqual([]);
     expect(await fleet.stack.set(swap("w-1", "w-2")).previewFails()).toContain("another machine of this cluster");
@@ -152,10 +157,19 @@ describe("roles", () => {
 
   test("a kubelet newer than the API server is refused, in a pool of another stack too", async () => {
     const fleet = await Fleet.running(["cp-1", "w-1"]);
-    expect(await fleet.setNode("w-1", { kubernetesVersion: "1.34.1" }).previewFails()).toMatch(/kubelet 1\.34.*API server's 1\.33/);
+    expect(await fleet.setNode("w-1", { kubernetesVersion: "1.34.1" }).previewFails()).toMatch(
+      /kubelet 1\.34.*API server's 1\.33/,
+    );
     const nodes = { "w-9": { node: (await fleet.simulator.addNode()).address } };
-    const settings = { ...fleet.stack.settings, nodes, kubernetesVersion: "1.34.1", externalControlPlanes: [fleet.machines["cp-1"].address] };
-    expect(await new LocalStack(PROGRAM, settings, { name: "pool" }).previewFails()).toContain("newer than the API server");
+    const settings = {
+      ...fleet.stack.settings,
+      nodes,
+      kubernetesVersion: "1.34.1",
+      externalControlPlanes: [fleet.machines["cp-1"].address],
+    };
+    expect(await new LocalStack(PROGRAM, settings, { name: "pool" }).previewFails()).toContain(
+      "newer than the API server",
+    );
   });
 });
 
@@ -184,7 +198,9 @@ describe("the secrets", () => {
     const fleet = await Fleet.running(["cp-1"]);
     fleet.machines["cp-1"].powerOff();
     const existing = formatSecrets(await generateSecrets({ talosVersion: "v1.3" }));
-    expect(await fleet.stack.set({ existing, names: { secrets: "other" } }).previewFails()).toMatch(/other secrets.*talos-fleet secrets [\da-f]{12}/);
+    expect(await fleet.stack.set({ existing, names: { secrets: "other" } }).previewFails()).toMatch(
+      /other secrets.*talos-fleet secrets [\da-f]{12}/,
+    );
   });
 
   test("that a renamed Cluster shares let it take its machines over", async () => {

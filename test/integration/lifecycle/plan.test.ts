@@ -4,7 +4,13 @@ import { Fleet, immediate, needsReboot, someSecrets } from "../../support/cluste
 import { secretsIn } from "../../support/e2e";
 
 const THREE = ["cp-1", "cp-2", "cp-3"];
-const firewall = { apiVersion: "v1alpha1", kind: "NetworkRuleConfig", name: "web", portSelector: { ports: [80], protocol: "tcp" }, ingress: [{ subnet: "192.0.2.0/24" }] };
+const firewall = {
+  apiVersion: "v1alpha1",
+  kind: "NetworkRuleConfig",
+  name: "web",
+  portSelector: { ports: [80], protocol: "tcp" },
+  ingress: [{ subnet: "192.0.2.0/24" }],
+};
 const withFirewall = (settings = { base: {} }) => ({ base: { ...settings.base, patches: [firewall] } });
 const actionsOf = (fleet, node) => fleet.stack.plans[`ConfigApply prod-${node}`].steps.map(({ action }) => action);
 const byHand = (text) => text.replace("machine:\n", "machine:\n    nodeLabels:\n        by: hand\n");
@@ -70,9 +76,13 @@ describe("a hand edit", () => {
   test("is a warning, stops a change to that machine, and goes once a refresh has shown it", async () => {
     const fleet = await Fleet.running(["cp-1", "w-1"]);
     fleet.machines["w-1"].editConfig(byHand);
-    expect(await fleet.stack.previewsNoChange()).toMatch(/warning: w-1 was edited outside the program \(machine\.nodeLabels\)/);
+    expect(await fleet.stack.previewsNoChange()).toMatch(
+      /warning: w-1 was edited outside the program \(machine\.nodeLabels\.by\)/,
+    );
     expect((await fleet.up()).events).toEqual([]);
-    expect(await fleet.stack.set(immediate("1")).previewFails()).toMatch(/w-1.*erase that hand edit.*pulumi up --refresh/);
+    expect(await fleet.stack.set(immediate("1")).previewFails()).toMatch(
+      /w-1.*erase that hand edit.*pulumi up --refresh/,
+    );
     await fleet.upFails();
     expect(fleet.machines["w-1"].config).toContain("by: hand");
     await fleet.stack.refresh();
@@ -82,7 +92,9 @@ describe("a hand edit", () => {
 
   test("that is made during the run is not erased either", async () => {
     const fleet = await Fleet.running(["cp-1", "w-1"]);
-    fleet.simulator.on({ type: "reboot", node: fleet.machines["cp-1"].address }, () => fleet.machines["w-1"].editConfig(byHand));
+    fleet.simulator.on({ type: "reboot", node: fleet.machines["cp-1"].address }, () =>
+      fleet.machines["w-1"].editConfig(byHand),
+    );
     expect((await fleet.upFails(needsReboot("a"))).names("reboot")).toEqual(["cp-1"]);
     expect(fleet.machines["w-1"].config).toContain("by: hand");
   });
@@ -92,17 +104,34 @@ describe("one reboot serves a whole change", () => {
   test.each([
     ["v1.12.6", { osVersion: "v1.12.7" }],
     ["v1.12.6", { osVersion: "v1.13.0" }],
-    ["v1.12.6", { osVersion: "v1.13.0", worker: { patches: [{ apiVersion: "v1alpha1", kind: "EnvironmentConfig", variables: { A: "b" } }] }, fails: true }],
-    ["v1.12.6", { osVersion: "v1.13.0", worker: { patches: [{ apiVersion: "v1alpha1", kind: "TCPProbeConfig", name: "p", endpoint: "192.0.2.1:80" }] } }],
+    [
+      "v1.12.6",
+      {
+        osVersion: "v1.13.0",
+        worker: { patches: [{ apiVersion: "v1alpha1", kind: "EnvironmentConfig", variables: { A: "b" } }] },
+        fails: true,
+      },
+    ],
+    [
+      "v1.12.6",
+      {
+        osVersion: "v1.13.0",
+        worker: { patches: [{ apiVersion: "v1alpha1", kind: "TCPProbeConfig", name: "p", endpoint: "192.0.2.1:80" }] },
+      },
+    ],
     ["v1.14.0", { osVersion: "v1.14.1" }],
   ])("from %s to %j, with a file and a firewall rule", async (osVersion, { fails, ...next }) => {
     const fleet = await Fleet.running(["cp-1", "w-1"], { osVersion });
     fleet.stack.set({ ...withFirewall(needsReboot("a")), ...next });
-    if (fails) return expect(await fleet.stack.previewFails()).toMatch(/needs a reboot of its own.*upgrade Talos in one `up`/);
+    if (fails)
+      return expect(await fleet.stack.previewFails()).toMatch(/needs a reboot of its own.*upgrade Talos in one `up`/);
     const { names } = await fleet.up();
     expect(names("reboot")).toEqual(["cp-1", "w-1"]);
     expect(names(({ mode }) => mode === "try")).toEqual(["cp-1", "w-1"]);
-    expect(fleet.machines["w-1"]).toMatchObject({ osVersion: next.osVersion, config: expect.stringContaining("content: a") });
+    expect(fleet.machines["w-1"]).toMatchObject({
+      osVersion: next.osVersion,
+      config: expect.stringContaining("content: a"),
+    });
     await fleet.stack.previewsNoChange();
   });
 });
@@ -128,20 +157,24 @@ describe("a network change", () => {
 });
 
 describe("an interrupted roll", () => {
-  test.each(["before", "after"])("converges on the old program when it is killed %s a config is taken", async (when) => {
-    const fleet = await Fleet.running([...THREE, "w-1"], needsReboot("old"));
-    const off = fleet.simulator.intercept((call) => {
-      if (call.call === "ApplyConfiguration" && call.when === when && call.node === fleet.machines["cp-2"].address) fleet.stack.kill();
-      return fleet.stack.current.killed ? "cut" : undefined;
-    });
-    await fleet.upFails(needsReboot("new"));
-    off();
-    await fleet.simulator.settled();
-    await fleet.up(needsReboot("old"));
-    for (const machine of Object.values(fleet.machines)) expect(machine.config).toContain("content: old");
-    await fleet.stack.previewsNoChange();
-    fleet.expectIntact();
-  });
+  test.each(["before", "after"])(
+    "converges on the old program when it is killed %s a config is taken",
+    async (when) => {
+      const fleet = await Fleet.running([...THREE, "w-1"], needsReboot("old"));
+      const off = fleet.simulator.intercept((call) => {
+        if (call.call === "ApplyConfiguration" && call.when === when && call.node === fleet.machines["cp-2"].address)
+          fleet.stack.kill();
+        return fleet.stack.current.killed ? "cut" : undefined;
+      });
+      await fleet.upFails(needsReboot("new"));
+      off();
+      await fleet.simulator.settled();
+      await fleet.up(needsReboot("old"));
+      for (const machine of Object.values(fleet.machines)) expect(machine.config).toContain("content: old");
+      await fleet.stack.previewsNoChange();
+      fleet.expectIntact();
+    },
+  );
 
   test("changes no further machine after Ctrl-C, within a step that has several too", async () => {
     const fleet = await Fleet.running(THREE);

@@ -60,7 +60,7 @@ describe("a roll", () => {
     await fleet.upFails({ ...immediate("2"), ...SOON });
     await fleet.stack.refresh();
     expect((await fleet.upFails()).names("apply")).toEqual([]);
-        fleet.machines["w-1"].heal();
+    fleet.machines["w-1"].heal();
     expect((await fleet.up({ ...immediate("1"), ...PATIENT })).names("apply")).toEqual(["cp-1", "w-1"]);
     await expectConverged(fleet, 'swappiness: "1"');
   });
@@ -69,7 +69,7 @@ describe("a roll", () => {
     const fleet = await Fleet.create(["cp-1"]);
     fleet.machines["cp-1"].inject({ failInstaller: true });
     await fleet.upFails({ osVersion: "v1.12.7" });
-        fleet.machines["cp-1"].heal();
+    fleet.machines["cp-1"].heal();
     expect((await fleet.up()).names("upgrade")).toEqual(["cp-1"]);
     await fleet.add("cp-2");
     fleet.setNode("cp-2", { type: "init" });
