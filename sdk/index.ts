@@ -4,6 +4,7 @@ export { Bootstrap, type BootstrapArgs } from "./resources/bootstrap";
 export { CloudNodes, type CloudNodesArgs } from "./resources/cloud-nodes";
 export { ClusterSecrets, type ClusterSecretsArgs, type SecretsInput } from "./resources/cluster-secrets";
 export { ConfigApply, type ConfigApplyArgs, type MachinePolicyArgs } from "./resources/config-apply";
+export { EtcdMembers, type EtcdMembersArgs } from "./resources/etcd-members";
 export { Health, type HealthArgs } from "./resources/health";
 export { ImageSchematic, type ImageSchematicArgs } from "./resources/image-schematic";
 export { Kubeconfig, type KubeconfigArgs } from "./resources/kubeconfig";

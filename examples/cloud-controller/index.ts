@@ -31,13 +31,12 @@ const cluster = new talos.Cluster("demo", {
   base: { cloudController: { controllers, talosApiAccess: !atDeployTime } },
   nodes: {
     "cp-1": { type: "controlplane", hostname: "cp-1", node: settings.require("controlPlane") },
-    "worker-1": { hostname: "worker-1", node: settings.require("worker") },
+    "worker-1": { node: settings.require("worker") },
   },
 });
 
 if (atDeployTime) {
-  const { kubeconfig, talosconfig } = cluster;
-  new talos.CloudNodes("demo", { kubeconfig, talosconfig, nodes: ["cp-1", "worker-1"], controllers, cloudConfig });
+  new talos.CloudNodes("demo", { cluster, controllers, cloudConfig });
 } else {
   const provider = new k8s.Provider("demo", { kubeconfig: cluster.kubeconfig });
   // The CNI waits for pod CIDRs, so the manager that gives them cannot wait for the CNI.

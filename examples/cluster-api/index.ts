@@ -101,12 +101,10 @@ clusterApiObject("MachineDeployment", "grove-workers", {
 const { secrets } = bootstrap;
 const addresses = controlPlanes.map(([, address]) => address);
 
-// No control-plane provider takes part, so the program starts etcd.
-const etcd = new talos.Bootstrap(
-  clusterName,
-  { secrets, controlPlanes: addresses, timeout: "30m" },
-  { dependsOn: machines },
-);
+// No control-plane provider takes part, so the program starts etcd, and takes a replaced control plane out of it.
+const etcdArgs = { secrets, controlPlanes: addresses, timeout: "30m" };
+const started = new talos.Bootstrap(clusterName, etcdArgs, { dependsOn: machines });
+const etcd = new talos.EtcdMembers(clusterName, etcdArgs, { dependsOn: [started, ...machines] });
 
 // Talos's cloud controller manager gives each Node its provider ID.
 const workload = new kubernetes.Provider(clusterName, { kubeconfig: bootstrap.kubeconfig });

@@ -1,6 +1,6 @@
 import { readContent, textOf } from "../clients/files/content";
 import type { TalosClient } from "../clients/talos";
-import { askMachine, NeedsCredentialsError, readDisks, readLinks } from "../operations/hardware";
+import { askMachine, NeedsCredentialsError, readDisks, readLinks, selectDisks } from "../operations/hardware";
 import { parseTalosconfig } from "../pki";
 import { EXIT, UsageError } from "./exit";
 import { printJson, printTable, reporting } from "./print";
@@ -18,7 +18,8 @@ const VIRTUAL_DISK = /^\/dev\/(loop|dm-|zram)/;
 
 export function runDisks(node: string, flags: HardwareFlags): Promise<number> {
   return reporting(flags.json, EXIT.usage, async () => {
-    const all = await ask(node, flags, readDisks);
+    const select = selectDisks(flags.selector);
+    const all = select(await ask(node, flags, readDisks));
     const disks = all.filter(({ devPath }) => flags.all || !VIRTUAL_DISK.test(devPath));
     if (flags.json) return (printJson({ disks }), EXIT.fine);
     printTable([

@@ -67,6 +67,8 @@ export interface Schematic extends ImageUrls {
   readonly text: string;
   /** Whether it customises nothing. */
   readonly isEmpty: boolean;
+  /** Whether it may name an extension or an overlay, which a release can lack. */
+  readonly dependsOnRelease: boolean;
   /** The factory's URL, without a slash at its end. It may hold a login. */
   readonly factory: string;
   /** The release of the images. */

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import type { Mapping, Value } from "../core/value";
 import { kernelArgumentList } from "../config/recipes/kernel-arguments";
 import { hasUnknown, isUnknown, UNKNOWN } from "../core/unknown";
-import { imageUrlsOf } from "./image-urls";
+import { DEFAULT_IMAGE_FACTORY, imageUrlsOf } from "./image-urls";
 import { GoMap, schematicText, withUnixLines } from "./schematic-text";
 import type { Schematic, SchematicOptions } from "./schematic-types";
 
@@ -18,10 +18,16 @@ export function describeSchematic(given: SchematicOptions, osVersion: string, im
     id,
     text: schematicId ? "" : text,
     isEmpty: !schematicId && text === "customization: {}\n",
+    dependsOnRelease: Boolean(schematicId) || /^(overlay| {4}systemExtensions):/m.test(text),
     factory: imageFactory.replace(/\/+$/, ""),
     osVersion,
     ...imageUrlsOf({ schematicId: id, osVersion, imageFactory, ...images }),
   };
+}
+
+/** The public factory has the empty schematic. One that is set up anew has none at all. */
+export function isBuiltIn({ isEmpty, factory }: Pick<Schematic, "isEmpty" | "factory">): boolean {
+  return isEmpty && factory === DEFAULT_IMAGE_FACTORY;
 }
 
 /** The factory hashes its own serialisation, so the keys' order and what is left out are fixed. */

@@ -1,5 +1,18 @@
 // Reads a machine's disks and links, whether it is blank or configured.
-import { type Credentials, type DiskSpec, type Link, probe, TalosClient, type Target } from "../clients/talos";
+import { waitUntil } from "../clients/kubernetes/wait";
+import {
+  type Credentials,
+  type DiskSpec,
+  type Link,
+  probe,
+  TalosClient,
+  TalosError,
+  type Target,
+} from "../clients/talos";
+import { mistakeIn } from "../config/validate/cel";
+import { NEWEST_TALOS } from "../core/version";
+import { ConfigError } from "../core/problem";
+import { matchesDisk } from "../plan/hardware";
 
 export interface HardwareTarget extends Target {
   /** Pins the certificate of a machine in maintenance mode. */
@@ -19,6 +32,21 @@ export interface MachineLink extends Link {
 
 /** The machine has a config, and there are no credentials with which to ask it. */
 export class NeedsCredentialsError extends Error {}
+
+/** Repeats `ask` while the machine cannot be reached, as while it boots. */
+export async function onceItAnswers<T>(timeoutMs: number, ask: () => Promise<T>): Promise<T> {
+  let answer!: T;
+  await waitUntil("The machine did not answer", { timeoutMs }, async () => {
+    try {
+      answer = await ask();
+      return undefined;
+    } catch (error) {
+      if (error instanceof TalosError && ["unreachable", "timeout", "cut"].includes(error.kind)) return error.message;
+      throw error;
+    }
+  });
+  return answer;
+}
 
 /** Asks a machine in maintenance mode without credentials, and any other with them. */
 export async function askMachine<T>(
@@ -47,6 +75,20 @@ export async function readDisks(client: TalosClient): Promise<MachineDisk[]> {
     cdrom: type === "CD",
     transport: type === "NVME" ? "nvme" : type === "SD" ? "mmc" : "",
   }));
+}
+
+/** The filter for a CEL disk selector. A mistake in it is thrown at once, before any machine is asked. */
+export function selectDisks(selector: string | undefined): (disks: MachineDisk[]) => MachineDisk[] {
+  if (selector === undefined) return (disks) => disks;
+  const refuse = (message: string, fix?: string) => new ConfigError([{ path: "selector", message, fix }]);
+  const mistake = mistakeIn(selector, "disk", NEWEST_TALOS);
+  if (mistake) throw refuse(`invalid CEL expression: ${mistake.message}`, mistake.fix);
+  return (disks) =>
+    disks.filter(({ systemDisk, ...disk }) => {
+      const matches = matchesDisk(selector, disk, { isSystemDisk: systemDisk });
+      if (matches === undefined) throw refuse(`cannot be evaluated for ${disk.devPath}`);
+      return matches;
+    });
 }
 
 export async function readLinks(client: TalosClient): Promise<MachineLink[]> {

@@ -1,9 +1,10 @@
 // The health levels. Only the given machines are judged: a dropped one is deleted last, and may well be dead.
 import { type Service, TalosError } from "../clients/talos";
 import { checkApiReady, findNode, KubernetesError } from "../clients/kubernetes";
+import { messageOf } from "../core/problem";
 import type { Membership } from "../plan/machine-inputs";
 import { label, type Peer, usesKubernetes } from "../plan/peer";
-import { ifAnswered, NotYet, type Operation } from "./operation";
+import { ifAnswered, NotYet, type Operation, TimedOut } from "./operation";
 import { BRIEFLY, describeService, listMembers, survey } from "./etcd";
 import { inBatches } from "./in-batches";
 import { kubernetesOf } from "./kubernetes";
@@ -29,6 +30,18 @@ export async function awaitHealthy(operation: Operation, machines: readonly Judg
     attempt,
     operation.timeoutMs + settle * 1000,
   );
+}
+
+/** What is still wrong when the operation's timeout has passed, or undefined once all is well. */
+export async function healthProblem(operation: Operation, machines: readonly Judged[], cluster: Membership) {
+  try {
+    await awaitHealthy(operation, machines, cluster);
+    return undefined;
+  } catch (error) {
+    if (error instanceof TimedOut) return messageOf(error.cause);
+    if (error instanceof TalosError) return error.message;
+    throw error;
+  }
 }
 
 /** The machines that answer at once, and for each of the others, and each whose services are unwell, what is wrong. */

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Context } from "../controllers/loops/controller";
 import { podCidrsOf } from "../controllers/decisions/pod-cidrs";
+import { nodeNamesOf } from "../controllers/node-names";
 import { runOnce } from "../controllers/once";
 import { type ControllerOptions, readSettings } from "../controllers/settings";
 import { settledNodes } from "../controllers/settled";
@@ -13,6 +14,7 @@ import { connectKubernetes } from "../clients/kubernetes";
 import type { Lifecycle } from "./lifecycle";
 import { REFRESH_TIMEOUT } from "../operations/operation";
 import type { Session } from "../operations/session";
+import type { Peer } from "../plan/peer";
 import { planOf, stepOf } from "../plan/plan";
 import { type Arguments, someOf, someText, timeoutField } from "./arguments";
 import type { Timeouts } from "./reach";
@@ -37,7 +39,7 @@ export const CLOUD_NODES_ARGUMENTS: Arguments = {
 
 export interface CloudNodesInputs {
   readonly kubeconfig: string;
-  /** After a refresh, only those with nothing left to do. */
+  /** The Nodes' names, or a Cluster's names for its nodes. After a refresh, only those with nothing left to do. */
   readonly nodes: readonly string[];
   readonly options: ControllerOptions;
   readonly triggers: unknown;
@@ -51,10 +53,14 @@ export interface CloudNodeStatus {
 
 export interface CloudNodesOutputs extends CloudNodesInputs {
   readonly status: Readonly<Record<string, CloudNodeStatus>>;
+  /** For a Cluster: the name of each node's Node. */
+  readonly nodeNames?: Readonly<Record<string, string>>;
 }
 
 export interface CloudNodesRun {
   readonly talosconfig?: string;
+  /** A Cluster's machines, which are asked for their Nodes' names. */
+  readonly machines?: readonly Peer[];
   readonly name: string;
   readonly timeouts: Timeouts;
   /** A stored `Secrecy`. */
@@ -70,11 +76,11 @@ export const cloudNodes: Lifecycle<CloudNodesInputs, CloudNodesOutputs, CloudNod
       const { warnings } = readSettings(news.options, { runner: run.talosconfig ? "with-talos" : "without-talos" });
       if (run.talosconfig && !isUnknown(run.talosconfig)) talosOf(run);
       const names = hasUnknown(news.nodes) ? [] : news.nodes;
-      const bad = names.filter((name) => !NODE_NAME.test(name));
+      const bad = names.filter((name) => !run.machines && !NODE_NAME.test(name));
       const fix = "give the node's hostname, in lower case";
       if (bad.length > 0)
         throw new ConfigError(bad.map((name) => ({ path: "nodes", message: `"${name}" is no Node's name`, fix })));
-      const due = names.filter((name) => olds && !olds.nodes.includes(name));
+      const due = names.filter((name) => olds && (!olds.nodes.includes(name) || hasNewConfig(olds, news)));
       const node = run.name;
       const verb = secrecy.scrub(`run the controllers for ${due.join(", ")}`);
       const plan = planOf({
@@ -98,19 +104,23 @@ export const cloudNodes: Lifecycle<CloudNodesInputs, CloudNodesOutputs, CloudNod
   async apply(olds, news, { session, transient: run }) {
     const secrecy = Secrecy.fromStored(run.secrecy);
     const talos = talosOf(run);
-    const { settings } = readSettings(news.options, { runner: "with-talos", clusterName: talos?.clusterName });
+    const settingsOf = ({ options }: CloudNodesInputs) =>
+      readSettings(options, { runner: "with-talos", clusterName: talos?.clusterName }).settings;
+    const settings = settingsOf(news);
+    const earlierConfig = olds && hasNewConfig(olds, news) ? settingsOf(olds).config : undefined;
+    const wait = { timeoutMs: (olds ? run.timeouts.update : run.timeouts.create) * 1000 };
     const client = await connectKubernetes({ text: news.kubeconfig });
     const log: Context["log"] = (level, message) => level === "warning" && warn(session, secrecy.scrub(message));
     try {
-      const nodes = await runOnce(
-        { client, settings, talos, only: news.nodes, log },
-        { timeoutMs: (olds ? run.timeouts.update : run.timeouts.create) * 1000 },
-      );
+      const nodeNames =
+        run.machines && (await nodeNamesOf(run.machines, readTalosconfig(run.talosconfig!, "talosconfig"), wait));
+      const only = nodeNames ? Object.values(nodeNames) : news.nodes;
+      const nodes = await runOnce({ client, settings, talos, only, earlierConfig, log }, wait);
       const entries = nodes.map((node): [string, CloudNodeStatus] => [
         node.metadata.name,
         { uid: node.metadata.uid!, providerID: node.spec?.providerID, podCIDRs: podCidrsOf(node) },
       ]);
-      return { ...news, status: Object.fromEntries(entries) };
+      return { ...news, nodeNames, status: Object.fromEntries(entries) };
     } catch (error) {
       throw new Error(secrecy.scrub(messageOf(error)));
     } finally {
@@ -124,17 +134,18 @@ export const cloudNodes: Lifecycle<CloudNodesInputs, CloudNodesOutputs, CloudNod
       warn(session, `the Nodes could not be refreshed, so their state is kept: ${messageOf(error)}`);
       return stored.nodes;
     });
-    const status = Object.fromEntries(Object.entries(stored.status).filter(([name]) => nodes.includes(name)));
+    const settled = nodes.map((name) => stored.nodeNames?.[name] ?? name);
+    const status = Object.fromEntries(Object.entries(stored.status).filter(([name]) => settled.includes(name)));
     return { inputs: { ...inputsOf(stored), nodes }, outputs: { ...stored, nodes, status } };
   },
 };
 
-async function stillSettled({ kubeconfig, options, nodes, status }: CloudNodesOutputs): Promise<string[]> {
+async function stillSettled({ kubeconfig, options, nodes, nodeNames, status }: CloudNodesOutputs): Promise<string[]> {
   const { settings } = readSettings(options, { runner: "with-talos" });
   const client = await connectKubernetes({ text: kubeconfig }, { requestTimeoutMs: REFRESH_TIMEOUT * 1000 });
   try {
     const uids = new Set((await settledNodes(client, settings)).map(({ metadata }) => metadata.uid));
-    return nodes.filter((name) => uids.has(status[name]?.uid));
+    return nodes.filter((name) => uids.has(status[nodeNames?.[name] ?? name]?.uid));
   } finally {
     client.close();
   }
@@ -144,6 +155,10 @@ function talosOf({ talosconfig }: CloudNodesRun): TalosReader | undefined {
   if (talosconfig === undefined) return undefined;
   const context = readTalosconfig(talosconfig, "talosconfig");
   return new TalosReader(() => context);
+}
+
+function hasNewConfig(olds: CloudNodesInputs, news: CloudNodesInputs): boolean {
+  return !isDeepStrictEqual(olds.options.cloudConfig, news.options.cloudConfig);
 }
 
 function inputsOf({ kubeconfig, nodes, options, triggers }: CloudNodesInputs): CloudNodesInputs {

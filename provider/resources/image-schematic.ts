@@ -1,43 +1,50 @@
+// ImageSchematic makes sure that an Image Factory can build a schematic's images. A preview contacts no factory.
+import { provideSchematic, withoutLogin } from "../clients/image-factory";
 import { messageOf } from "../core/problem";
+import { anything, described } from "../core/shape";
+import type { Schematic } from "../inventory";
+import { imageFactoryShape, releaseShape, schematicFields } from "../inventory/schematic-shape";
+import { Secrecy } from "../config/redact";
+import type { Arguments } from "./arguments";
 import type { Lifecycle } from "./lifecycle";
 
+export const IMAGE_SCHEMATIC_ARGUMENTS: Arguments = {
+  fields: {
+    osVersion: releaseShape,
+    imageFactory: imageFactoryShape,
+    schematic: described("A schematic in the factory's own format, as YAML text or as an object.", anything),
+    ...schematicFields,
+  },
+  required: ["osVersion"],
+};
+
 export interface ImageSchematicInputs {
-  /** The factory's URL. */
+  /** The factory's URL, without its login. */
   readonly factory: string;
   readonly schematicId: string;
+  /** The releases for which the extensions and the overlay are checked. Absent if the schematic names none. */
+  readonly osVersions?: readonly string[];
 }
 
-export interface ImageSchematicRun {
-  readonly text: string;
-  readonly isEmpty: boolean;
+export interface ImageSchematicRun extends Pick<Schematic, "factory" | "text" | "isEmpty"> {
+  /** A stored `Secrecy`. */
+  readonly secrecy: string;
 }
 
-const TIMEOUT_MS = 60_000;
+/** `schematics` are one schematic, for each release in use. */
+export function schematicInputsOf(schematics: readonly Schematic[]): ImageSchematicInputs {
+  const { factory, id, dependsOnRelease } = schematics[0]!;
+  const osVersions = [...new Set(schematics.map(({ osVersion }) => osVersion))].sort();
+  return { factory: withoutLogin(factory), schematicId: id, ...(dependsOnRelease && { osVersions }) };
+}
 
 export const imageSchematic: Lifecycle<ImageSchematicInputs, ImageSchematicInputs, ImageSchematicRun> = {
-  async apply(_olds, news, { transient: { text, isEmpty } }) {
-    // Every factory knows the empty schematic.
-    if (!isEmpty) await register(news, text);
+  async apply(_olds, news, { transient }) {
+    await provideSchematic({ ...transient, id: news.schematicId, osVersions: news.osVersions ?? [] }).catch(
+      (error: unknown) => {
+        throw new Error(Secrecy.fromStored(transient.secrecy).scrub(messageOf(error)));
+      },
+    );
     return news;
   },
 };
-
-async function register({ factory, schematicId }: ImageSchematicInputs, text: string): Promise<void> {
-  const url = new URL(`${factory}/schematics`);
-  const login = url.username && Buffer.from(decodeURIComponent(`${url.username}:${url.password}`)).toString("base64");
-  url.username = url.password = "";
-  const fail = (why: string) => new Error(`the Image Factory at ${url.origin} did not register the schematic: ${why}`);
-  const response = await fetch(url, {
-    method: "POST",
-    headers: { "content-type": "application/yaml", ...(login && { authorization: `Basic ${login}` }) },
-    body: text,
-    signal: AbortSignal.timeout(TIMEOUT_MS),
-  }).catch((error: Error) => {
-    throw fail(messageOf(error.cause ?? error));
-  });
-  // The reply's text is left out: it may quote the schematic, whose kernel arguments may hold a token.
-  if (!response.ok) throw fail(`it answered HTTP ${response.status}`);
-  const { id } = (await response.json().catch(() => ({}))) as { id?: unknown };
-  if (id !== schematicId)
-    throw fail(`it gave the id ${String(id)}, where the images of this program have ${schematicId}`);
-}

@@ -8,6 +8,7 @@ import { clusterSecrets } from "./cluster-secrets";
 import { configApply } from "./config-apply";
 import { controlPlaneUpgrade } from "./control-plane-upgrade";
 import { departures } from "./departures";
+import { etcdMembers } from "./etcd-members";
 import { etcdMembership } from "./etcd-membership";
 import { health } from "./health";
 import { imageSchematic } from "./image-schematic";
@@ -24,6 +25,7 @@ const lifecycles = {
   ConfigApply: configApply,
   ControlPlaneUpgrade: controlPlaneUpgrade,
   Departures: departures,
+  EtcdMembers: etcdMembers,
   EtcdMembership: etcdMembership,
   Health: health,
   ImageSchematic: imageSchematic,

@@ -25,6 +25,11 @@ export class Cluster extends pulumi.ComponentResource {
   readonly secrets: pulumi.Output<string>;
   /** Each node's config. It waits for all of the arguments, but for no machine. Secret. */
   readonly configs: Readonly<Record<string, pulumi.Output<string>>>;
+  /**
+   * For resources that take a Cluster.
+   * @internal
+   */
+  readonly planned: () => Promise<ClusterPlan>;
 
   constructor(name: string, args: ClusterArgs, opts?: pulumi.ComponentResourceOptions) {
     const nodes = listNodes(args);
@@ -63,6 +68,7 @@ export class Cluster extends pulumi.ComponentResource {
       () => [],
     );
     const server = { clusterEndpoint: args.clusterEndpoint };
+    this.planned = () => children.planned;
     this.secrets = secrets;
     this.talosconfig = new Talosconfig(
       name,

@@ -2,6 +2,7 @@
 import type * as pulumi from "@pulumi/pulumi";
 import { isUnknown } from "../../provider/core/unknown";
 import type { listNodes } from "../../provider/inventory";
+import { isBuiltIn } from "../../provider/inventory/schematic";
 import { CONFIGURATION } from "../dynamic/configuration";
 import { addressesOf, type Neighbour } from "../dynamic/neighbours";
 import { propertyOf, registered, type TalosResource } from "../dynamic/resource";
@@ -87,8 +88,13 @@ function configuration(children: Children, node: string, claim: pulumi.Resource)
 /** Only the plan knows how many there are. */
 function schematics(children: Children, plan: ClusterPlan): TalosResource[] {
   const all = [...plan.nodes.values()].flatMap((node) => node.plan.schematic ?? []);
-  const distinct = new Map(all.filter(({ id, isEmpty }) => !isEmpty && !isUnknown(id)).map((each) => [each.id, each]));
-  return [...distinct].map(([id, schematic]) =>
-    children.declare(SCHEMATIC, id.slice(0, 12), () => schematicOf(schematic)),
+  const ids = new Set(all.filter((each) => !isUnknown(each.id) && !isBuiltIn(each)).map(({ id }) => id));
+  return [...ids].map((id) =>
+    children.declare(SCHEMATIC, id.slice(0, 12), () =>
+      schematicOf(
+        all.filter((each) => each.id === id),
+        plan.given.secrecy,
+      ),
+    ),
   );
 }

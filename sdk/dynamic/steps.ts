@@ -1,12 +1,17 @@
 // The inputs of the steps that concern a whole cluster, whether a program or a Cluster declares them.
 import { createHmac } from "node:crypto";
+import type { Secrecy } from "../../provider/config/redact";
 import { hasUnknown, UNKNOWN } from "../../provider/core/unknown";
 import type { Schematic } from "../../provider/inventory";
 import type { Judged } from "../../provider/operations/health";
 import type { HealthLevel } from "../../provider/plan/peer";
 import { BOOTSTRAP_ARGUMENTS, type BootstrapInputs, type BootstrapRun } from "../../provider/resources/bootstrap";
 import { HEALTH_ARGUMENTS, type HealthInputs, type HealthRun } from "../../provider/resources/health";
-import type { ImageSchematicInputs, ImageSchematicRun } from "../../provider/resources/image-schematic";
+import {
+  type ImageSchematicInputs,
+  type ImageSchematicRun,
+  schematicInputsOf,
+} from "../../provider/resources/image-schematic";
 import type { Reach } from "../../provider/resources/reach";
 import type { Layout, Prepared } from "./resource";
 
@@ -53,11 +58,14 @@ export const SCHEMATIC: Layout<ImageSchematicInputs> = {
   isQuiet: true,
 };
 
-export function schematicOf({
-  factory,
-  id,
-  text,
-  isEmpty,
-}: Schematic): Prepared<ImageSchematicInputs, ImageSchematicRun> {
-  return { inputs: { factory, schematicId: id }, transient: { text, isEmpty } };
+/** `schematics` are one schematic, for each release in use. */
+export function schematicOf(
+  schematics: readonly Schematic[],
+  secrecy: Secrecy,
+): Prepared<ImageSchematicInputs, ImageSchematicRun> {
+  const { factory, text, isEmpty } = schematics[0]!;
+  return {
+    inputs: schematicInputsOf(schematics),
+    transient: { factory, text, isEmpty, secrecy: secrecy.toStored([]) },
+  };
 }

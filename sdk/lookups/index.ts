@@ -19,3 +19,16 @@ export {
   type ImageFactoryArgs,
 } from "./image-factory";
 export type { LookupOutputOptions } from "./lookup";
+export {
+  getDisks,
+  type GetDisksArgs,
+  getDisksOutput,
+  type GetDisksOutputArgs,
+  type GetDisksResult,
+  getHealth,
+  type GetHealthArgs,
+  getHealthOutput,
+  type GetHealthOutputArgs,
+  type GetHealthResult,
+} from "./machines";
+export type { MachineDisk } from "../../provider/operations/hardware";

@@ -3,7 +3,7 @@ import { readYaml } from "../../config/yaml";
 import { ConfigError, type ProblemFields } from "../../core/problem";
 import { nearest } from "../../core/suggest";
 import { getOwn, isList, type Value, valueAt } from "../../core/value";
-import { DEFAULT_IMAGE_FACTORY } from "../../inventory/image-urls";
+import { isBuiltIn } from "../../inventory/schematic";
 import { ImageFactory, ImageFactoryError, type ImageFactoryOptions } from "./client";
 
 export interface SchematicRequest {
@@ -35,8 +35,7 @@ const shortName = (name: string) => name.replace(/^siderolabs\//, "");
 
 /** Makes sure that the factory can build these images: it has each extension and overlay, and it has the schematic. */
 export async function provideSchematic(request: SchematicRequest, options?: ImageFactoryOptions): Promise<void> {
-  // The public factory has the empty schematic. One that is set up anew has none at all.
-  if (request.isEmpty && request.factory === DEFAULT_IMAGE_FACTORY) return;
+  if (isBuiltIn(request)) return;
   const factory = new ImageFactory(request.factory, options);
   const text = request.text || (await factory.schematic(request.id));
   if (text === undefined) throw new ImageFactoryError(`${factory.label} has no schematic ${request.id}`, 404);

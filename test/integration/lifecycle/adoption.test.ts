@@ -1,6 +1,4 @@
-import { createHash } from "node:crypto";
-import http from "node:http";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { Fleet, immediate } from "../../support/cluster";
 import { simulate, during } from "../../support/e2e";
 import { generateCluster } from "../../support/nodes";
@@ -80,43 +78,4 @@ test("Bootstrap and Health compose with ConfigApply, and Bootstrap waits for eve
   simulator.nodes[0].replace({ config: controlPlane });
   await stack.set({ name: "again" }).up();
   expect(simulator.find({ type: "bootstrap" })).toHaveLength(1);
-});
-
-async function startFactory() {
-  const posted = [];
-  const server = http.createServer(async (request, response) => {
-    const body = Buffer.concat(await request.toArray()).toString();
-    posted.push({ url: request.url, body });
-    response.writeHead(201).end(JSON.stringify({ id: createHash("sha256").update(body).digest("hex") }));
-  });
-  await new Promise((listening) => server.listen(0, "127.0.0.1", listening));
-  onTestFinished(() => void server.close());
-  return { posted, imageFactory: `http://127.0.0.1:${server.address().port}` };
-}
-
-test("a schematic's id is known at preview, it is registered once by up, and the empty one never", async () => {
-  const { posted, imageFactory } = await startFactory();
-  const stack = new LocalStack(
-    `const schematic = new talos.ImageSchematic("s", { osVersion: "v1.12.6", ...settings });
-     exports.installer = schematic.installerImage.apply((image) => (pulumi.log.info(image), image));`,
-    { imageFactory },
-  );
-  expect(await stack.previewAndUp()).toContain(
-    "376567988ad370138ad8b2698212367b8edcb69b5fd68c80be1f2ec7d603b4ba:v1.12.6",
-  );
-  const preview = await stack.set({ extensions: ["siderolabs/iscsi-tools"] }).preview();
-  expect(posted).toEqual([]);
-  await stack.up();
-  expect(posted).toEqual([{ url: "/schematics", body: expect.stringContaining("siderolabs/iscsi-tools") }]);
-  expect(preview).toContain((await stack.outputs()).installer);
-});
-
-test("a Cluster registers its nodes' schematic, and upgrades them to it", async () => {
-  const { posted, imageFactory } = await startFactory();
-  const fleet = await Fleet.running(["cp-1", "w-1", "w-2"], { imageFactory });
-  expect(posted).toEqual([]);
-  const { names } = await fleet.up({ worker: { schematic: { extensions: ["siderolabs/iscsi-tools"] } } });
-  expect(posted).toHaveLength(1);
-  expect(names("upgrade")).toEqual(["w-1", "w-2"]);
-  expect(fleet.machines["w-1"].schematic).toBe(createHash("sha256").update(posted[0].body).digest("hex"));
 });

@@ -1,5 +1,5 @@
 import { memoize } from "../../../core/memoize";
-import { formatVersion, parseVersion } from "../../../core/version";
+import { formatVersion, parseVersion, type Version } from "../../../core/version";
 import type { Context } from "../context";
 import type { Field } from "../field";
 import { typeOf } from "./checker";
@@ -18,10 +18,14 @@ const EXAMPLES: Readonly<Record<EnvironmentName, string>> = {
 /** Parses and type-checks a CEL field as Talos does. Nothing is evaluated. */
 export function checkExpression(field: Field, name: EnvironmentName, context: Context, need?: "required"): void {
   if (need) field.require(`a CEL expression, such as ${EXAMPLES[name]}`);
-  const mistake = field.text && checkerOf(`${name} ${formatVersion(context.os)}`)(field.text);
+  const mistake = field.text && mistakeIn(field.text, name, context.os);
   if (!mistake) return;
   const place = mistake.offset === undefined ? "" : ` at character ${mistake.offset + 1}`;
   field.error(`invalid CEL expression${place}: ${mistake.message}`, mistake.fix);
+}
+
+export function mistakeIn(expression: string, name: EnvironmentName, os: Version): CelMistake | undefined {
+  return checkerOf(`${name} ${formatVersion(os)}`)(expression);
 }
 
 const checkerOf = memoize((key: string) => {
