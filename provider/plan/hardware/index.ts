@@ -44,7 +44,8 @@ export function checkHardware({ config, osVersion, machine, active = [], host }:
   for (const finding of wanted.findings) {
     const { message, fix, fields } = finding;
     const problem = new Problem({
-      ...{ message, fix },
+      message,
+      fix,
       document: documentId(fields[0].document),
       path: formatPath(fields[0].path) || undefined,
     });

@@ -3,15 +3,13 @@ import type { Field } from "../field";
 import type { Effective } from "./effective";
 import { isOnlySource } from "./network";
 import { holds, hostOf, rangeOf } from "./ranges";
-import { type ClusterSubnet, clusterSubnets } from "./subnets";
 
 /** Documents that may give the node an address which no link of the config has. */
 const OTHER_SOURCES = ["ExtensionServiceConfig", "SideroLinkConfig", "KubeSpanConfig"];
 
 /** Talos never counts an address in the pod or service subnets as the node's own. */
 export function checkAddresses(config: Effective): void {
-  const { context, network, node, programs } = config;
-  const subnets = clusterSubnets(config);
+  const { context, network, node, programs, subnets } = config;
   for (const link of network.links) {
     if (link.field.unknown || link.name === "lo" || link.kind === "dummy" || link.kind === "veth") continue;
     for (const { field, range } of [...link.addresses, ...link.vips]) {
@@ -26,15 +24,16 @@ export function checkAddresses(config: Effective): void {
   }
 
   if (programs.kubelet?.argument("node-ip").absent) {
-    checkFilter(node.get("nodeIP", "validSubnets"), "the kubelet", subnets, config);
+    checkFilter(node.get("nodeIP", "validSubnets"), "the kubelet", config);
   }
   for (const key of context.isControlPlane ? ["advertisedSubnets", "listenSubnets", "subnet"] : []) {
-    checkFilter(context.v1alpha1.get("cluster", "etcd", key), "etcd", subnets, config);
+    checkFilter(context.v1alpha1.get("cluster", "etcd", key), "etcd", config);
   }
 }
 
 /** Talos starts with no address, adds those that an entry holds, and takes away those that a `!` entry holds. */
-function checkFilter(filter: Field, user: string, subnets: readonly ClusterSubnet[], config: Effective): void {
+function checkFilter(filter: Field, user: string, config: Effective): void {
+  const { subnets } = config;
   if (!filter.filled || hasUnknown(filter.value)) return;
   const entries = (filter.text ? [filter] : filter.items).flatMap(({ text = "" }) => {
     const range = rangeOf(text.replace(/^!/, ""));

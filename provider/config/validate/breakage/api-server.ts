@@ -1,6 +1,7 @@
 import { ConfigError } from "../../../core/problem";
 import { hasUnknown } from "../../../core/unknown";
-import { isMapping } from "../../../core/value";
+import { equalValues, isMapping } from "../../../core/value";
+import { AUDIT_POLICY } from "../../generate/kubernetes-defaults";
 import { readYaml } from "../../yaml/read";
 import type { Context } from "../context";
 import { Field, forEachRepeat } from "../field";
@@ -16,7 +17,7 @@ import { lookUp } from "./unknown-name";
 
 const PLUGINS = new Table(ADMISSION_PLUGINS);
 const AUTHENTICATION = new Table(AUTHENTICATION_CONFIGURATION);
-const AUDIT_POLICY = new Table(POLICY);
+const AUDIT = new Table(POLICY);
 
 const AUDIT_LEVELS = ["None", "Metadata", "Request", "RequestResponse"];
 const EXITS = "so kube-apiserver does not start";
@@ -69,7 +70,8 @@ function checkAdmissionPlugins(apiServer: Program): void {
 
 function checkAuditPolicy(apiServer: Program, { context, talos }: Effective): void {
   const policy = context.first("KubeAuditPolicyConfig")?.get("configuration") ?? apiServer.section.get("auditPolicy");
-  const schema = policy.filled ? AUDIT_POLICY.at(talos.kubernetesTypes) : undefined;
+  const isOwn = policy.filled && !equalValues(policy.value, AUDIT_POLICY);
+  const schema = isOwn ? AUDIT.at(talos.kubernetesTypes) : undefined;
   if (!schema) return;
   for (const { field, message, fix } of mismatches(policy, "Policy", schema)) {
     field.error(`${message}, so Talos does not start the control plane`, fix);

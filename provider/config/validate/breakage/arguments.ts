@@ -76,6 +76,7 @@ export function checkArguments({ context, programs }: Effective): void {
 }
 
 export function isDenied(program: Program, key: string, talosMinor: number): boolean {
+  if (!DENIED[program.name].includes(key)) return false;
   const entry = DENIED[program.name].split(/\s+/).find((word) => word.split("@")[0] === key);
   if (entry === undefined) return false;
   const [, when = "-"] = entry.split("@");

@@ -1,6 +1,7 @@
 import { UNKNOWN } from "../../../core/unknown";
 import type { Context } from "../context";
 import { Field } from "../field";
+import { type ClusterSubnet, clusterSubnets } from "./cluster-subnets";
 import { type Links, linksOf } from "./links";
 import { type Program, type ProgramName, programsOf } from "./programs";
 import { type Behaviour, behaviourOf } from "./release";
@@ -15,6 +16,7 @@ export interface Effective {
   readonly programs: Readonly<Partial<Record<ProgramName, Program>>>;
   /** Holds `podSubnets`, `serviceSubnets` and `dnsDomain`. */
   readonly clusterNetwork: Field;
+  readonly subnets: readonly ClusterSubnet[];
   /** Holds `nodeIP`, `registerWithFQDN` and `skipNodeRegistration`. */
   readonly node: Field;
   readonly endpoint: Field;
@@ -39,11 +41,13 @@ export function effectiveConfig(context: Context): Effective {
   const portFlag = either("KubeAPIServerConfig", cluster.get("apiServer")).get("extraArgs", "secure-port");
   const portField = either("KubeAPIServerConfig", cluster.get("controlPlane", "localAPIServerPort"), "apiPort");
   const port = portFlag.absent ? portField : portFlag;
+  const clusterNetwork = either("KubeNetworkConfig", cluster.get("network"));
   return {
     context,
     talos,
     programs,
-    clusterNetwork: either("KubeNetworkConfig", cluster.get("network")),
+    clusterNetwork,
+    subnets: clusterSubnets(clusterNetwork),
     node: either("KubeNodeConfig", machine.get("kubelet")),
     endpoint: either("KubeClusterConfig", cluster.get("controlPlane", "endpoint"), "endpoint"),
     apiPort: { field: port, port: port.empty ? DEFAULT_API_PORT : Number(port.text) },

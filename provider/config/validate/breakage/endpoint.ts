@@ -4,7 +4,6 @@ import { isLoopback } from "../../api-address";
 import { parseUrl, splitHost } from "../../model/formats";
 import type { Effective } from "./effective";
 import { holds, isSameHost, rangeOf } from "./ranges";
-import { clusterSubnets } from "./subnets";
 
 /** What listens on every control plane already. */
 const TAKEN_PORTS = new Map([
@@ -47,7 +46,7 @@ export function checkClusterEndpoint(config: Effective): void {
     endpoint.advise(`the endpoint is an address of this node, whose API server does not listen on ${port}`, fix);
   }
 
-  const subnet = address && clusterSubnets(config).find(({ range }) => holds(range, address));
+  const subnet = address && config.subnets.find(({ range }) => holds(range, address));
   if (subnet) {
     endpoint.advise(
       `the endpoint is in the ${subnet.use} subnet ${subnet.text}: if the nodes are too, neither etcd nor the kubelet starts`,

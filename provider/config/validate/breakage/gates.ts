@@ -50,7 +50,7 @@ export function isGateOn(program: Program, name: string): boolean | undefined {
 /** Feature gates that a program's release lacks, or has locked to the other value. */
 export function checkGates({ programs }: Effective): void {
   for (const program of Object.values(programs)) {
-    if (program.section.empty) continue;
+    if (program.args.absent && program.config.absent) continue;
     const table = program.name === "etcd" ? ETCD_GATES : KUBERNETES_GATES;
     for (const { name, on, field } of gatesOf(program)) {
       if (name.includes("$(")) continue;

@@ -53,6 +53,8 @@ const ENFORCEMENTS =
 const GATED: Readonly<Record<string, string>> = {
   "crashLoopBackOff.maxContainerRestartPeriod": "KubeletCrashLoopBackOffMax",
   "memorySwap.swapBehavior": "NodeSwap",
+  cpuCFSQuotaPeriod: "CustomCPUCFSQuotaPeriod",
+  imageMaximumGCAge: "ImageMaximumGCAge",
   defaultPodSysctls: "DefaultPodSysctls",
   enableSystemLogQuery: "NodeLogQuery",
   imagePullCredentialsVerificationPolicy: "KubeletEnsureSecretPulledImages",
@@ -60,6 +62,8 @@ const GATED: Readonly<Record<string, string>> = {
   serverTLSBootstrap: "RotateKubeletServerCertificate",
   shutdownGracePeriodByPodPriority: "GracefulNodeShutdownBasedOnPodPriority",
 };
+/** The value of a gated duration that needs no gate. */
+const IDLE_SECONDS: Readonly<Record<string, number>> = { cpuCFSQuotaPeriod: 0.1, imageMaximumGCAge: 0 };
 
 const RESERVABLE = ["cpu", "memory", "ephemeral-storage", "pid"];
 const EVICTION_SIGNALS = [
@@ -127,14 +131,12 @@ function checkChoices(settings: KubeletSettings): void {
 }
 
 function checkGatedSettings(settings: KubeletSettings): void {
-  const isUsed = {
-    ...Object.fromEntries(Object.keys(GATED).map((name) => [name, settings.field(name).filled])),
-    cpuCFSQuotaPeriod: (settings.seconds("cpuCFSQuotaPeriod").value ?? 0.1) !== 0.1,
-    imageMaximumGCAge: Boolean(settings.seconds("imageMaximumGCAge").value),
-  };
-  const gates = { ...GATED, cpuCFSQuotaPeriod: "CustomCPUCFSQuotaPeriod", imageMaximumGCAge: "ImageMaximumGCAge" };
-  for (const [name, gate] of Object.entries(gates)) {
-    if (!isUsed[name as keyof typeof isUsed] || isGateOn(settings.kubelet, gate) !== false) continue;
+  for (const [name, gate] of Object.entries(GATED)) {
+    const isUsed =
+      name in IDLE_SECONDS
+        ? (settings.seconds(name).value ?? IDLE_SECONDS[name]) !== IDLE_SECONDS[name]
+        : settings.field(name).filled;
+    if (!isUsed || isGateOn(settings.kubelet, gate) !== false) continue;
     const fault = `${name} needs the feature gate ${gate}, which is off`;
     settings.refuse(settings.field(name), fault, `set featureGates.${gate}: true, or remove the setting`);
   }
@@ -181,7 +183,7 @@ function checkShutdown(settings: KubeletSettings): void {
   if (byPriority.filled) {
     settings.refuse(byPriority, "shutdownGracePeriodByPodPriority is set together with shutdownGracePeriod", fix);
   }
-  if (isGateOn(settings.kubelet, "GracefulNodeShutdown") === false) {
+  if (settings.field("featureGates").filled && isGateOn(settings.kubelet, "GracefulNodeShutdown") === false) {
     const fault = "shutdownGracePeriod needs the feature gate GracefulNodeShutdown, which is off";
     settings.refuse(settings.field("featureGates"), fault, fix);
   }

@@ -1,4 +1,5 @@
 import { parseDuration } from "../../../core/duration";
+import { memoize } from "../../../core/memoize";
 import { hasUnknown } from "../../../core/unknown";
 import { getOwn, isList, isMapping } from "../../../core/value";
 import type { Field } from "../field";
@@ -21,8 +22,11 @@ const FLAGS: Readonly<Record<string, string>> = {
   "logging.format": "logging-format",
 };
 
-const flagFor = (name: string) =>
-  getOwn(FLAGS, name) ?? name.replace(/(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/g, "-").toLowerCase();
+const placesOf = memoize((name) => {
+  const [first = "", ...rest] = name.split(".");
+  const kebab = name.replace(/(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/g, "-").toLowerCase();
+  return { flag: getOwn(FLAGS, name) ?? kebab, first, rest, inSchema: `KubeletConfiguration.${first}` };
+});
 
 /** A setting's value, and where it stands. The value is undefined while it is unknown, or if it has the wrong type. */
 export interface Setting<T> {
@@ -39,10 +43,9 @@ export class KubeletSettings {
 
   /** `name` is a path in KubeletConfiguration. Absent where the kubelet's release has no such field, and ignores it. */
   field(name: string): Field {
-    const flag = this.kubelet.argument(flagFor(name));
-    const [first = "", ...rest] = name.split(".");
-    const isRead = this.schema.names.has(`KubeletConfiguration.${first}`);
-    return flag.absent && isRead ? this.kubelet.config.get(first, ...rest) : flag;
+    const { flag, first, rest, inSchema } = placesOf(name);
+    const argument = this.kubelet.argument(flag);
+    return argument.absent && this.schema.names.has(inSchema) ? this.kubelet.config.get(first, ...rest) : argument;
   }
 
   number(name: string, fallback?: number): Setting<number> {
@@ -72,6 +75,7 @@ export class KubeletSettings {
   /** A map, which a flag writes as `key=value,…` or `key<value,…`. */
   map(name: string): Setting<Map<string, string>> {
     const field = this.field(name);
+    if (field.absent) return { field, value: new Map() };
     if (hasUnknown(field.value)) return { field, value: undefined };
     const pairs = isMapping(field.value)
       ? field.entries.map((entry) => [String(entry.key), entry.text ?? ""])

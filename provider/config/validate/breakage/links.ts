@@ -76,9 +76,19 @@ class Collector {
     const known = name ? this.links.find((link) => link.name === name) : undefined;
     if (known) return known;
     const link: Link = {
-      ...{ name: name || undefined, field, selector, kind: "physical", isConfigured: true },
-      ...{ dhcp4: false, dhcp6: false, ignoresDhcpRoutes: false },
-      ...{ addresses: [], routes: [], vips: [], lower: [], memberSelectors: [] },
+      name: name || undefined,
+      field,
+      selector,
+      kind: "physical",
+      isConfigured: true,
+      dhcp4: false,
+      dhcp6: false,
+      ignoresDhcpRoutes: false,
+      addresses: [],
+      routes: [],
+      vips: [],
+      lower: [],
+      memberSelectors: [],
     };
     this.links.push(link);
     return link;

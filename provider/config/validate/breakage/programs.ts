@@ -13,6 +13,9 @@ export class Program {
   readonly args: Field;
   /** A document of its own holds its settings, not a section of the v1alpha1 document. */
   readonly isDocument: boolean;
+  /** The config file that Talos writes for it. */
+  readonly config: Field;
+  private readonly byFlag = new Map<string, Field>();
 
   constructor(
     readonly name: ProgramName,
@@ -22,6 +25,8 @@ export class Program {
   ) {
     this.args = section.get("extraArgs");
     this.isDocument = section.parent === undefined;
+    this.config = section.get(name === "kubelet" && !this.isDocument ? "extraConfig" : "config");
+    for (const entry of this.args.entries) this.byFlag.set(String(entry.key).replaceAll("_", "-"), entry);
   }
 
   /** As `kubelet 1.34`. */
@@ -41,14 +46,7 @@ export class Program {
 
   /** The argument for a flag, however it is spelt. */
   argument(flag: string): Field {
-    const exact = this.args.get(flag);
-    if (!exact.absent || this.args.empty) return exact;
-    return this.args.entries.find((entry) => String(entry.key).replaceAll("_", "-") === flag) ?? exact;
-  }
-
-  /** The config file that Talos writes for it. */
-  get config(): Field {
-    return this.section.get(this.name === "kubelet" && !this.isDocument ? "extraConfig" : "config");
+    return this.byFlag.get(flag) ?? this.args.get(flag);
   }
 }
 
@@ -57,6 +55,7 @@ export const valuesOf = (argument: Field): Field[] => (isList(argument.value) ? 
 
 /** The comma-separated parts of an argument's values. Undefined while one is not known. */
 export function partsOf(argument: Field): string[] | undefined {
+  if (argument.absent) return [];
   const texts = valuesOf(argument).map((value) => value.text);
   if (texts.includes(undefined)) return undefined;
   return texts.flatMap((text) => text!.split(",").map((part) => part.trim())).filter(Boolean);

@@ -7,8 +7,9 @@ export function rangeOf(text: string | undefined): Prefix | undefined {
 }
 
 const parseRange = memoize((text): Prefix | undefined => {
+  if (text.includes("/")) return parsePrefix(text);
   const address = parseAddress(text);
-  return address ? { bytes: address.bytes, bits: address.bytes.length * 8 } : parsePrefix(text);
+  return address && { bytes: address.bytes, bits: address.bytes.length * 8 };
 });
 
 export const isIPv6 = (range: Prefix) => range.bytes.length === 16;

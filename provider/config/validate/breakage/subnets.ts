@@ -1,40 +1,18 @@
-import type { Prefix } from "../../model/formats";
-import type { Field } from "../field";
 import { isCidr } from "../syntax";
+import type { ClusterSubnet } from "./cluster-subnets";
 import type { Effective } from "./effective";
 import { isGateOn } from "./gates";
 import { parseBool, partsOf, type Program } from "./programs";
-import { holds, isIPv6, rangeOf } from "./ranges";
+import { holds, isIPv6 } from "./ranges";
 
-const DEFAULTS = { podSubnets: "10.244.0.0/16", serviceSubnets: "10.96.0.0/12" };
 /** The cluster's DNS service takes the tenth address. */
 const MIN_SERVICE_HOST_BITS = 4;
 const MAX_SERVICE_HOST_BITS = 20;
 const MAX_IPV6_NODE_BITS = 16;
 
-export interface ClusterSubnet {
-  readonly use: "pod" | "service";
-  readonly text: string;
-  readonly range: Prefix;
-  readonly field: Field;
-}
-
-/** The pod and service subnets that are known, with Talos's defaults filled in. */
-export function clusterSubnets({ clusterNetwork }: Effective): ClusterSubnet[] {
-  return (["pod", "service"] as const).flatMap((use) => {
-    const list = clusterNetwork.get(`${use}Subnets`);
-    return (list.empty ? [list] : list.items).flatMap((field) => {
-      const text = list.empty ? DEFAULTS[`${use}Subnets`] : (field.text ?? "");
-      const range = text.includes("/") ? rangeOf(text) : undefined;
-      return range ? [{ use, text, range, field }] : [];
-    });
-  });
-}
-
 /** Pod and service subnets that Kubernetes refuses. */
 export function checkSubnets(config: Effective): void {
-  const { clusterNetwork, programs } = config;
-  const subnets = clusterSubnets(config);
+  const { clusterNetwork, programs, subnets } = config;
   const pods = subnets.filter(({ use }) => use === "pod");
   const services = subnets.filter(({ use }) => use === "service");
   for (const pod of pods) {
@@ -50,9 +28,9 @@ export function checkSubnets(config: Effective): void {
   if (controllerManager && allocatesRanges(controllerManager)) checkNodeRanges(pods, controllerManager, config);
   if (isDocument) return;
 
-  for (const key of Object.keys(DEFAULTS)) {
+  for (const key of ["podSubnets", "serviceSubnets"]) {
     for (const field of clusterNetwork.get(key).items) {
-      if (field.text === undefined || isCidr(field.text)) continue;
+      if (field.text === undefined || subnets.some(({ text }) => text === field.text) || isCidr(field.text)) continue;
       field.error(`${field.quoted} is not a subnet, so Kubernetes does not start`, "write it as in 192.0.2.0/24");
     }
   }
