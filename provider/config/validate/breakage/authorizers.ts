@@ -65,7 +65,9 @@ function checkModes(apiServer: Program): void {
 }
 
 function checkWebhook(webhook: Field, apiServer: Program, context: Context): void {
-  const conditions = webhook.get("matchConditions").filled ? { matchConditionSubjectAccessReviewVersion: ["v1"] } : {};
+  const conditions: typeof WEBHOOK_NEEDS = webhook.get("matchConditions").filled
+    ? { matchConditionSubjectAccessReviewVersion: ["v1"] }
+    : {};
   for (const [key, choices] of Object.entries({ ...WEBHOOK_NEEDS, ...conditions })) {
     const field = webhook.get(key);
     if (field.empty || (choices.length > 0 && field.isNot(...choices))) {
