@@ -1,6 +1,7 @@
 import fs from "node:fs";
+import * as pulumi from "@pulumi/pulumi";
 import { expect, test } from "vitest";
-import { getDisks, getHealth } from "../../sdk/lookups";
+import { getDisks, getDisksOutput, getHealth } from "../../sdk/lookups";
 import { QUICK } from "../support/cluster";
 import { generateCluster, simulate } from "../support/nodes";
 import { talosFleet } from "../support/run";
@@ -34,6 +35,8 @@ test("a configured machine's disks need the secrets, and a machine that is off i
   const node = machine.address;
   await expect(getDisks({ node })).rejects.toThrow("is not in maintenance mode. Fix: give the cluster's secrets");
   expect(await pathsOf({ node, secrets, selector: "system_disk" })).toEqual(["/dev/sda"]);
+  const output = getDisksOutput({ node, secrets: pulumi.secret(secrets), selector: "system_disk" });
+  expect([(await output.promise()).disks.length, await pulumi.isSecret(output)]).toEqual([1, false]);
   machine.powerOff();
   await expect(getDisks({ node, secrets, timeout: 1 })).rejects.toThrow("did not answer within 1s");
 });
