@@ -122,6 +122,7 @@ export async function changeMachine(operation: Operation, change: MachineChange)
         foundConfigured: seen.mark ? seen.mark.foundConfigured : foundConfigured,
         sending: undefined,
         componentsMoved: undefined,
+        leaving: undefined,
         upgrade: undefined,
         needsReboot: undefined,
       });

@@ -15,6 +15,7 @@ import {
   standingOf,
 } from "./leave-etcd";
 import { lookForLeaver } from "./look";
+import { Marker } from "./marks";
 import { ifAnswered, type Operation } from "./operation";
 import { type KnownMachine, reset } from "./reset";
 
@@ -85,6 +86,8 @@ async function remove(operation: Operation, removal: Removal, leaving?: Leaving)
   if (standing === "last-member" && !removal.mayEndEtcd) return false;
   if (standing === "member") await awaitSafeToLeave(leaving!);
   if (seen && wipes) beforeStep?.("wipe");
+  // If the removal is interrupted and the program takes the machine back, its next plan undoes what was done.
+  if (seen?.mark) await new Marker(operation, seen, seen.mark).write(machine, { leaving: true });
 
   const withKubernetes = wipes && usesKubernetes(removal.health);
   const kubernetes = withKubernetes ? await reachApi(operation, removal) : undefined;

@@ -166,8 +166,7 @@ function planSeen(question: MachineQuestion, seen: Sighting): MachinePlan {
     progress,
     os: seen.os,
     runningVersion: seen.version,
-    // A staged config's fields show in the difference from the active one.
-    owed: mark?.pendingIn === seen.bootId && isAsStored ? (stored.awaitingBoot ?? []) : [],
+    owed: owedBootOf(seen, stored),
     needsReboot: mark?.needsReboot === wanted.digest,
     upgrade,
   });
@@ -179,6 +178,14 @@ function planSeen(question: MachineQuestion, seen: Sighting): MachinePlan {
     steps: [...(outcome.steps.length > 0 ? outcome.steps : upkeep(question, seen)), ...joins],
     warnings: [...outcome.warnings, ...(upgrade ? [] : otherRelease(question, seen))],
   };
+}
+
+/** What an earlier run has left waiting for a boot. A staged config's fields show in the difference from the active one. */
+function owedBootOf(seen: Sighting, stored: MachineInputs | undefined): string[] {
+  const { mark, bootId, activeDigest } = seen;
+  const fields = mark?.pendingIn === bootId && activeDigest === stored?.digest ? (stored.awaitingBoot ?? []) : [];
+  const hasLeftEtcd = mark?.leaving && isControlPlane(seen) && !seen.hasEtcdData;
+  return [...fields, ...(hasLeftEtcd ? ["etcd, which it had left"] : [])];
 }
 
 function progressOf(seen: Sighting, { stored, wanted }: MachineQuestion): Delivery["progress"] {

@@ -18,6 +18,8 @@ export interface Mark {
   readonly accepted?: readonly string[];
   /** The Kubernetes control plane's images were changed ahead of the rest of the config. */
   readonly componentsMoved?: boolean;
+  /** Its removal has begun: it may be cordoned, or out of etcd. */
+  readonly leaving?: boolean;
   /** An upgrade that is due or under way. `armedIn` is the boot in which its installer may have run. */
   readonly upgrade?: { readonly image: string; readonly from: string; readonly armedIn?: string };
   /** The boot during which a change stays pending. */
@@ -55,4 +57,5 @@ export function isOtherStacks(mark: Mark | undefined, { stack, owner }: Claimant
   return mark !== undefined && mark.owner !== owner && mark.stack !== "" && mark.stack !== stack;
 }
 
-export const isInterrupted = (mark: Mark | undefined) => Boolean(mark?.sending || mark?.componentsMoved);
+export const isInterrupted = (mark: Mark | undefined) =>
+  Boolean(mark?.sending || mark?.componentsMoved || mark?.leaving);

@@ -38,7 +38,7 @@ beforeAll(async () => {
 });
 
 test("the fixture holds each kind of resource: else add it to the program, and run `npm run record-state`", () => {
-  const table = /^const providers = \{$(.*?)^\};$/ms.exec(fs.readFileSync("provider/lifecycle/index.ts", "utf8"))[1];
+  const table = /^const lifecycles = \{$(.*?)^\};$/ms.exec(fs.readFileSync("provider/resources/index.ts", "utf8"))[1];
   const kinds = [...table.matchAll(/^ {2}(\w+):/gm)].map(([, kind]) => PREFIX + kind);
   const stored = fixture.resources.map(({ type }) => type).filter((type) => type.startsWith(PREFIX));
   expect([...new Set(stored)].sort()).toEqual(kinds.sort());

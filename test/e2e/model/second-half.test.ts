@@ -1,0 +1,5 @@
+// The 500 histories are in two files, so that both of the test runner's workers can take some.
+import { test } from "vitest";
+import { runHistory, seedsOf } from "./history";
+
+test.each(seedsOf(251, 500))("history %i breaks no safety rule, and converges", (seed) => runHistory(seed));
