@@ -108,6 +108,7 @@ class Planner {
         node: address,
         endpoint: node.endpoint,
         machineId: node.machineId?.toString(),
+        locked: node.locked,
         fingerprint: node.fingerprint,
         schematic: installImage === installerImage ? schematic : undefined,
       }),

@@ -60,6 +60,7 @@ const nodeFields: Record<keyof InventoryNode, Shape> = {
   node: described("The machine's Talos API. Default: the first ip.", dialled),
   endpoint: described("Another machine to reach this one through.", dialled),
   machineId: described("Changes when the machine behind the address is replaced.", text),
+  locked: described("Nothing is sent to the machine, and it catches up once unlocked. Default: false.", flag),
   fingerprint: described("The fingerprint of the machine's certificate in maintenance mode.", text),
   data: described("The machine's existing config, or its file, to start from in place of a generated one.", anything),
   ...layerFields,

@@ -40,6 +40,8 @@ export interface InventoryNode extends Layer {
   readonly endpoint?: string;
   /** Changes when the machine behind the address is replaced, such as a VM's id. */
   readonly machineId?: string | number;
+  /** Nothing is sent to the machine, and it holds no other node up. It catches up once unlocked. Default: false. */
+  readonly locked?: boolean;
   /** The fingerprint of the certificate that the machine shows in maintenance mode. Default: not checked. */
   readonly fingerprint?: string;
   /** The machine's whole existing config, for the layers to apply to in place of a generated one. Default: none. */
@@ -85,6 +87,7 @@ export interface NodePlan {
   readonly node?: string;
   readonly endpoint?: string;
   readonly machineId?: string;
+  readonly locked?: boolean;
   readonly fingerprint?: string;
   readonly schematic?: Schematic;
   readonly options: Omit<RenderOptions, "secrets">;

@@ -4,7 +4,8 @@ import { anyHasEtcdData, describeService, isRunning, survey } from "./etcd";
 import { NotYet, type Operation } from "./operation";
 
 export interface EtcdStart {
-  readonly controlPlanes: readonly Peer[];
+  /** etcd starts on the first that is not locked. */
+  readonly controlPlanes: readonly (Peer & { readonly locked?: boolean })[];
   readonly departing?: readonly Peer[];
   readonly hasInit?: boolean;
   /** Called just before etcd is started. It throws if the plan lacks that. */
@@ -19,19 +20,21 @@ export async function startEtcd(
   operation: Operation,
   { controlPlanes, departing = [], hasInit, beforeStart }: EtcdStart,
 ) {
-  const first = controlPlanes[0]!;
+  const unlocked: Peer[] = controlPlanes.filter(({ locked }) => !locked);
+  const first = unlocked[0]!;
   let asked = false;
   await operation.until("the bootstrap of etcd", async () => {
     const [views, leaving] = await Promise.all([survey(operation, controlPlanes), survey(operation, departing)]);
     if (await anyHasEtcdData(operation, [...views, ...leaving.filter(({ answers }) => answers)])) return;
-    const silent = views.find(({ answers }) => !answers);
+    if (unlocked.length === 0) throw new Error("etcd cannot be started, since every control plane is locked");
+    const silent = views.find(({ peer, answers }) => !answers && unlocked.includes(peer));
     if (silent) throw new NotYet(`${label(silent.peer)} is still in maintenance mode`);
     if (hasInit) throw new NotYet("the control plane of type init has not started it");
     beforeStart();
     operation.stopIfCancelled();
     asked = true;
     try {
-      await views[0]!.client.bootstrap();
+      await operation.connect(first).bootstrap();
     } catch (error) {
       if (!isRefusal(error, "ALREADY_EXISTS")) throw error;
     }

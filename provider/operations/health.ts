@@ -9,7 +9,7 @@ import { BRIEFLY, describeService, listMembers, survey } from "./etcd";
 import { inBatches } from "./in-batches";
 import { kubernetesOf } from "./kubernetes";
 
-export type Judged = Peer & { readonly controlPlane: boolean };
+export type Judged = Peer & { readonly controlPlane: boolean; readonly locked?: boolean };
 
 const MOST_NAMED = 5;
 

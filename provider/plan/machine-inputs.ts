@@ -45,4 +45,8 @@ export interface MachineInputs extends Peer {
   readonly owner?: string;
   /** The owner is a Cluster's Claim, so this resource's delete only forgets the machine. */
   readonly claimed?: boolean;
+  /** Nothing is sent to the machine, and the other inputs stay as they were. */
+  readonly locked?: boolean;
+  /** It has been locked from the start, so the machine was given none of these inputs. `check` sets it. */
+  readonly untouched?: boolean;
 }

@@ -50,6 +50,8 @@ export type PlanWarningKind =
   | "lost"
   /** A change takes effect only at the machine's next boot, or when its installer next runs. */
   | "pending"
+  /** The node is locked. The message says what it owes. */
+  | "locked"
   | "other";
 
 export interface PlanWarning {

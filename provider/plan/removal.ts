@@ -15,6 +15,7 @@ export interface RosterEntry extends Peer, DeletionOptions {
   readonly controlPlane: boolean;
   readonly machineId?: string;
   readonly hostname?: string;
+  readonly locked?: boolean;
 }
 
 interface Leaver {

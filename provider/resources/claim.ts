@@ -14,6 +14,7 @@ import { parseSecrets } from "../pki";
 import { bundleId } from "../pki/bundle-id";
 import { type GuardedChange, refuseUnlessAllowed } from "../plan/allow-changes";
 import { refuseOtherRole, refuseTakeOver, trustsOtherCa } from "../plan/guards";
+import { isLocked, refuseLosingLocked } from "../plan/lock";
 import { howToRestoreSecrets } from "../plan/lost-secrets";
 import type { DestroyPolicy } from "../plan/machine-inputs";
 import { canonicalAddress, isReplaced, isSameAddress } from "../plan/peer";
@@ -66,7 +67,7 @@ export const claim: Lifecycle<ClaimInputs, ClaimInputs, ClaimRun> = {
 
   async delete(stored, session) {
     if (stored.external) return;
-    const machines = [...stored.former, ...stored.machines];
+    const machines = [...stored.former, ...stored.machines].filter(({ locked }) => !locked);
     const wiped = stored.onDestroy === "reset" ? machines.filter(({ retain }) => !retain) : [];
     const left = machines.filter((machine) => !wiped.includes(machine));
     refuseAfterFailure({ session }, "the Cluster was not deleted");
@@ -83,11 +84,19 @@ async function check(olds: ClaimInputs | undefined, news: ClaimInputs, context: 
   const { stack, allowChanges, secretsAreNew } = context.transient;
   if (olds && (isUnknown(news.bundle) ? secretsAreNew : !isSameBundle(olds.bundle, news.bundle)))
     refuseOtherSecrets(olds.bundle, allowChanges);
+  refuseLosingLocked(olds?.machines ?? [], news.machines);
   const owner = olds?.owner ?? (context.isPreview ? UNKNOWN : randomUUID());
   const sights = await surveyCluster(context, news.machines);
   const steps = news.machines.flatMap((machine, index) => {
     const seen = sights[index]!;
     const before = olds?.machines.find(({ name }) => name === machine.name);
+    if (machine.locked) {
+      // The delete of the Claim that the mark names would take the machine for its own.
+      const isMoved =
+        !news.external && seen.state === "configured" && seen.mark?.stack === stack && seen.mark.owner !== owner;
+      if (isMoved) throw isLocked(machine, "moved to another Cluster");
+      return [];
+    }
     // The VM that has the address now is on its way out.
     if (isUnknown(machine.machineId) || (before && isReplaced(before, machine) && seen.state === "foreign")) return [];
     if (seen.state === "foreign") throw trustsOtherCa(machine);

@@ -24,7 +24,8 @@ import { type DeletionOptions, isProtected, oldMachineOf, planRemoval } from "..
 import { type Sight, UNREAD } from "../plan/sight";
 import { address, type Arguments, MACHINE_POLICY_FIELDS, secretsField, someText } from "./arguments";
 import { checkAgainstMachine } from "./against-machine";
-import { type CheckContext, type Lifecycle, PartialFailure } from "./lifecycle";
+import { type CheckContext, PartialFailure } from "./lifecycle";
+import { lockable } from "./lockable";
 import { discreetly, operate, type Reach, sightOf, sightsOf } from "./reach";
 
 /** Which machine a resource means. */
@@ -83,7 +84,7 @@ export interface Roll extends Membership, DeletionOptions {
   readonly addresses?: string;
 }
 
-export const configApply: Lifecycle<MachineInputs, MachineState, MachineRun> = {
+export const configApply = lockable<MachineRun>({
   check(olds, news, context) {
     const access = context.transient.partialAccess ?? accessOf(news);
     return discreetly(access, () => check(olds, news, { ...context, transient: { ...context.transient, access } }));
@@ -143,7 +144,7 @@ export const configApply: Lifecycle<MachineInputs, MachineState, MachineRun> = {
     const timeout = stored.onDestroy === "reset" ? stored.timeout : Math.min(stored.timeout, REFRESH_TIMEOUT);
     await Operation.run(session, accessOf(stored), timeout, (operation) => removeOwnMachine(operation, stored));
   },
-};
+});
 
 async function check(olds: MachineInputs | undefined, news: MachineInputs, context: CheckContext<MachineRun & Reach>) {
   const { transient: run, isPreview } = context;

@@ -10,6 +10,7 @@ import type { Owner } from "../operations/marks";
 import { moveComponents } from "../operations/move-components";
 import { Operation, REFRESH_TIMEOUT } from "../operations/operation";
 import { apiServerVersion, type Images, imagesOf, sameImages } from "../plan/components";
+import { refuseLeavingBehind } from "../plan/lock";
 import type { HealthLevel, Peer } from "../plan/peer";
 import { planOf, type PlanStep, stepOf } from "../plan/plan";
 import type { Sight } from "../plan/sight";
@@ -30,6 +31,8 @@ export interface ControlPlaneUpgradeInputs {
 
 export interface ControlPlaneUpgradeRun extends Reach, Owner {
   readonly health: HealthLevel;
+  /** The names of the control planes that are locked. */
+  readonly locked: readonly string[];
 }
 
 type Inputs = ControlPlaneUpgradeInputs;
@@ -38,9 +41,23 @@ export const controlPlaneUpgrade: Lifecycle<Inputs, Inputs, ControlPlaneUpgradeR
   check: (olds, news, context) =>
     discreetly(context.transient.access, async () => {
       const sights = await sightsOf(context, news.controlPlanes);
-      const steps = news.controlPlanes.flatMap((machine, index) => planMove(olds, machine, sights[index]!));
+      const isLocked = ({ name }: Peer) => context.transient.locked.includes(name);
+      const controlPlanes = news.controlPlanes.map((machine, index) =>
+        isLocked(machine) ? { ...machine, images: imagesKept(olds, machine, sights[index]!) } : machine,
+      );
+      for (const locked of controlPlanes.filter(isLocked)) {
+        for (const other of controlPlanes.filter((each) => !isLocked(each)))
+          refuseLeavingBehind(locked, apiServerVersion(locked.images), apiServerVersion(other.images));
+      }
+      const steps = controlPlanes.flatMap((machine, index) =>
+        isLocked(machine) ? [] : planMove(olds, machine, sights[index]!),
+      );
       const isUnseen = !olds && sights.some(({ state }) => state === "silent" || state === "unread");
-      return { plan: planOf({ steps }), isForecast: isUnseen || hasUnknown(news.controlPlanes) };
+      return {
+        inputs: { ...news, controlPlanes },
+        plan: planOf({ steps }),
+        isForecast: isUnseen || hasUnknown(news.controlPlanes),
+      };
     }),
 
   async apply(olds, news, context) {
@@ -73,6 +90,13 @@ export const controlPlaneUpgrade: Lifecycle<Inputs, Inputs, ControlPlaneUpgradeR
     return { inputs: state, outputs: state };
   },
 };
+
+/** A locked control plane stays on the images that it has. A blank one has none, and so holds nothing back. */
+function imagesKept(olds: Inputs | undefined, { name, images }: UpgradedControlPlane, seen: Sight): Images {
+  if (seen.state === "blank") return images;
+  const stored = olds?.controlPlanes.find((each) => each.name === name)?.images;
+  return stored ?? (seen.state === "configured" ? imagesOf(seen.active) : images);
+}
 
 function planMove(olds: Inputs | undefined, { name, images: wanted }: UpgradedControlPlane, seen: Sight): PlanStep[] {
   const stored = (olds?.controlPlanes.find((each) => each.name === name) ?? olds?.controlPlanes[0])?.images;

@@ -7,6 +7,7 @@ import { inBatches } from "../operations/in-batches";
 import { lookForLeaver } from "../operations/look";
 import { Operation } from "../operations/operation";
 import { disown, letGo, nothingAnswers, retire } from "../operations/retire";
+import { isLocked } from "../plan/lock";
 import type { DestroyPolicy, Membership } from "../plan/machine-inputs";
 import { isOtherStacks } from "../plan/mark";
 import { isSameAddress, label } from "../plan/peer";
@@ -50,6 +51,8 @@ export interface DeparturesRun extends Reach, Membership {
   readonly retain?: boolean;
   /** The addresses of the stack's other Clusters and ConfigApplys. */
   readonly elsewhere: readonly string[];
+  /** The names of the nodes that the Claim has as locked. */
+  readonly locked: readonly string[];
 }
 
 export const departures: Lifecycle<DeparturesInputs, DeparturesOutputs, DeparturesRun> = {
@@ -61,7 +64,8 @@ export const departures: Lifecycle<DeparturesInputs, DeparturesOutputs, Departur
     const dropped = droppedOf(olds, news).flatMap((entry) => {
       const known = olds!.known.find(({ name }) => name === entry.name)!;
       const stays = run.known.some(({ identity }) => identity.nodeId === known.identity.nodeId);
-      return stays || isDeclaredElsewhere(entry, run) ? [] : [{ ...entry, ...known }];
+      // A machine that was locked from the start has no identity here, and was never ours.
+      return stays || known.identity.nodeId === "" || isDeclaredElsewhere(entry, run) ? [] : [{ ...entry, ...known }];
     });
     // The dead go first, since each one that is out makes quorum easier, and workers before what they depend on.
     const rank = ({ name, controlPlane }: RosterEntry) =>
@@ -92,6 +96,8 @@ export const departures: Lifecycle<DeparturesInputs, DeparturesOutputs, Departur
 
   async delete(stored, session) {
     const machines = stored.machines.filter(({ retain }) => !retain);
+    const locked = machines.find((machine) => machine.locked);
+    if (locked && stored.onDestroy === "reset") throw isLocked(locked, "reset");
     if (stored.onDestroy !== "reset" || stored.external || machines.length === 0) return;
     await Operation.run(session, accessOf(stored), stored.timeout, async (operation) => {
       const attempts = machines
@@ -121,6 +127,7 @@ async function check(olds: DeparturesInputs | undefined, news: DeparturesInputs,
   const staying = dropped.length > 0 ? await sightsOf(context, news.machines) : [];
   const steps = await inBatches(dropped, async (machine): Promise<PlanStep[]> => {
     if (machine.protect || run.protect) throw isProtected(machine, "dropped");
+    if (run.locked.includes(machine.name)) throw isLocked(machine, "dropped");
     const seen = await sightOf(context, machine);
     const successor = news.machines.find((each, index) => {
       const other = staying[index]!;

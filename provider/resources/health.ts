@@ -30,8 +30,9 @@ export interface HealthRun extends Reach {
 
 export const health: Lifecycle<HealthInputs, HealthInputs, HealthRun> = {
   async apply(olds, news, context) {
-    const { machines, clusterRun } = context.transient;
-    const cluster = { health: news.level, controlPlanes: machines.filter(({ controlPlane }) => controlPlane) };
+    const { machines: all, clusterRun } = context.transient;
+    const cluster = { health: news.level, controlPlanes: all.filter(({ controlPlane }) => controlPlane) };
+    const machines = all.filter(({ locked }) => !locked);
     await operate(olds, context, async (operation) => {
       if (!olds || !clusterRun) return awaitHealthy(operation, machines, cluster);
       // In a Cluster's roll, each machine that changed has been judged by its own update.

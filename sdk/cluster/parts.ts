@@ -50,8 +50,14 @@ export function declareParts(
       ]);
 
   const roll = new Roll(children, { claim, membership, upgrade, configurations });
-  const start = async ({ reach, controlPlanes: peers }: ClusterPlan) =>
-    bootstrapOf({ ...reach, name: children.name, controlPlanes: peers, departing: await roll.departing, hasInit });
+  const start = async ({ reach, controlPlanes: peers, nodes: planned }: ClusterPlan) =>
+    bootstrapOf({
+      ...reach,
+      name: children.name,
+      controlPlanes: peers.map((peer) => ({ ...peer, locked: planned.get(peer.name)?.locked })),
+      departing: await roll.departing,
+      hasInit,
+    });
   const bootstrap =
     upgrade && children.declare(BOOTSTRAP, undefined, start, roll.addControlPlanes(controlPlanes, upgrade));
   const rolled = [bootstrap ?? membership, ...roll.addWorkers(workers, bootstrap ?? membership)];
@@ -65,6 +71,7 @@ export function declareParts(
     return steps.departuresOf(plan, {
       owner: await owner(),
       known: await roll.known(),
+      locked: await roll.locked(),
       elsewhere: addressesOf(neighbours()),
     });
   };

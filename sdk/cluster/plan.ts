@@ -20,6 +20,8 @@ export interface PlannedNode extends MachineAddress, DeletionOptions {
   readonly plan: NodePlan;
   readonly controlPlane: boolean;
   readonly configuration: Configuration;
+  /** No resource may send it anything. While a preview does not know, the node is planned as unlocked. */
+  readonly locked?: true;
 }
 
 export interface ClusterPlan {
@@ -98,5 +100,12 @@ function planNode(plan: NodePlan, given: Given): PlannedNode {
   );
   const configuration = configure(plan.options, given);
   checkApplicable(configuration, given);
-  return { name, ...where, plan, controlPlane: plan.type !== "worker", configuration };
+  return {
+    name,
+    ...where,
+    plan,
+    controlPlane: plan.type !== "worker",
+    configuration,
+    locked: plan.locked === true || undefined,
+  };
 }

@@ -6,6 +6,7 @@ import { formatVersion } from "../../provider/core/version";
 import { oldestApiServer } from "../../provider/plan/components";
 import { type Peer, usesKubernetes } from "../../provider/plan/peer";
 import { hasStep } from "../../provider/plan/plan";
+import type { RosterEntry } from "../../provider/plan/removal";
 import type { UpgradedControlPlane } from "../../provider/resources/control-plane-upgrade";
 import type { KnownNode } from "../../provider/resources/departures";
 import { MACHINE, machineOf } from "../dynamic/machine";
@@ -94,6 +95,12 @@ export class Roll {
       return { name, identity: identity!, owner, claimed: owner === claim };
     });
     return Promise.all(all);
+  }
+
+  /** The nodes that the Claim has as locked. It still has a dropped one if `--exclude` has left it out. */
+  async locked(): Promise<string[]> {
+    const machines = await listOf<RosterEntry>(this.prelude.claim, "machines");
+    return machines.filter(({ locked }) => locked).map(({ name }) => name);
   }
 
   private named(names: readonly string[]): TalosResource[] {

@@ -26,6 +26,7 @@ function rosterOf({ nodes, options, reach, given, external }: ClusterPlan) {
   const machines: RosterEntry[] = [...nodes.values()].map((node) => ({
     ...entryOf(node),
     controlPlane: node.controlPlane,
+    locked: node.locked,
   }));
   const access = storedAccessText(given, [], machines);
   return { machines, onDestroy: options.onDestroy, timeout: reach.timeouts.delete, access, external };
@@ -54,7 +55,7 @@ export const DEPARTURES: Layout<DeparturesInputs> = {
 
 export function departuresOf(
   plan: ClusterPlan,
-  run: Pick<DeparturesRun, "owner" | "known" | "elsewhere">,
+  run: Pick<DeparturesRun, "owner" | "known" | "elsewhere" | "locked">,
 ): Prepared<DeparturesInputs, DeparturesRun> {
   const { reach, deletion, controlPlanes, options } = plan;
   return {
@@ -98,9 +99,11 @@ export function controlPlaneOf(
   );
   return {
     inputs: { controlPlanes, osVersions: [...new Set(pinned)], access: storedAccessText(given, [], controlPlanes) },
-    transient: { ...reach, owner, stack: stackName(), health: options.health },
+    transient: { ...reach, owner, stack: stackName(), health: options.health, locked: lockedAmong(controlPlaneNodes) },
   };
 }
+
+const lockedAmong = (nodes: readonly PlannedNode[]) => nodes.filter(({ locked }) => locked).map(({ name }) => name);
 
 export const MANIFESTS: Layout<ManifestSyncInputs> = {
   kind: "ManifestSync",
@@ -108,8 +111,11 @@ export const MANIFESTS: Layout<ManifestSyncInputs> = {
 };
 
 export function manifestsOf(plan: ClusterPlan, name: string): Prepared<ManifestSyncInputs, ManifestSyncRun> {
-  const { controlPlaneNodes, controlPlanes, options, reach, given } = plan;
-  const { config, text, digest, osVersion } = controlPlaneNodes[0]!.configuration;
+  const { options, reach, given } = plan;
+  // The first one renders the manifests, which a locked one would do from its old config.
+  const nodes = plan.controlPlaneNodes.toSorted((a, b) => Number(a.locked ?? false) - Number(b.locked ?? false));
+  const controlPlanes = nodes.map(peerOf);
+  const { config, text, digest, osVersion } = nodes[0]!.configuration;
   const images = [imagesOf(config).apiServer ?? "", imageOf(config, PROXY) ?? ""];
   // The names of a manifest's objects go into the plan, and may be secret.
   const access = { ...reach.access, secrecy: given.secrecy.toStored(config) };
@@ -123,7 +129,7 @@ export function finalHealthOf({ nodes, controlPlanes, external, options, reach }
   const own = [...nodes.values()];
   const machines = [
     ...(external ? controlPlanes : []).map((peer) => ({ ...peer, controlPlane: true })),
-    ...own.map((node) => ({ ...peerOf(node), controlPlane: node.controlPlane })),
+    ...own.map((node) => ({ ...peerOf(node), controlPlane: node.controlPlane, locked: node.locked })),
   ];
   const triggers = own.map(({ machineId, configuration: { digest, installer } }) => [machineId, digest, installer]);
   return healthOf(reach, options.health, machines, triggers);

@@ -28,7 +28,7 @@ export const MACHINE: Layout<MachineInputs> = {
 
 export type MachineAddress = Pick<MachineInputs, "node" | "endpoint" | "fingerprint" | "machineId">;
 
-export type MachineSettings = MachineAddress & MachinePolicy & Pick<MachineInputs, "name" | "mode">;
+export type MachineSettings = MachineAddress & MachinePolicy & Pick<MachineInputs, "name" | "mode" | "locked">;
 
 /** Names the stack in a machine's mark. */
 export function stackName(): string {
@@ -61,6 +61,7 @@ export function machineOf(
     onDestroy,
     allowChanges,
     offlinePreview,
+    locked,
   }: MachineSettings,
   configuration: Configuration,
   given: Given,
@@ -77,6 +78,7 @@ export function machineOf(
     tryNetworkChanges,
     tryTimeout,
     onDestroy,
+    locked,
     timeout: run.timeouts.delete,
     // A type that is still unknown is taken for the one that no check refuses.
     controlPlane: roleOf(config) !== "worker",
