@@ -1,5 +1,13 @@
-export type { ClusterArgs, LayerArgs, NodeArgs } from "./cluster/args";
+export type {
+  ClusterArgs,
+  ClusterConfigurationArgs,
+  LayerArgs,
+  NodeAddressArgs,
+  NodeArgs,
+  PoolArgs,
+} from "./cluster/args";
 export { Cluster } from "./cluster/cluster";
+export { ClusterConfiguration, type ConfiguredClusterArgs } from "./cluster/cluster-configuration";
 export { Bootstrap, type BootstrapArgs } from "./resources/bootstrap";
 export { CloudNodes, type CloudNodesArgs } from "./resources/cloud-nodes";
 export { ClusterSecrets, type ClusterSecretsArgs, type SecretsInput } from "./resources/cluster-secrets";
@@ -30,4 +38,4 @@ export type {
 } from "../provider/pki/structured";
 export { ConfigError } from "../provider/core/problem";
 export type * from "../provider/config/model/documents";
-export type { Inventory, InventoryNode, Layer, SchematicOptions } from "../provider/inventory";
+export type { Inventory, InventoryNode, Layer, Pool, SchematicOptions } from "../provider/inventory";

@@ -10,7 +10,7 @@ import { applyClassicPatches, type TranslationTarget } from "../config/translate
 import { sectionsOf } from "../config/translate/sections";
 import { hasUnknown, UNKNOWN } from "../core/unknown";
 import { parseVersion } from "../core/version";
-import { type Inventory, planNodes } from "../inventory";
+import { type Inventory, type InventoryNode, planNodes, poolId } from "../inventory";
 import type { RenderedNode } from "../inventory/fleet";
 import { TALOS as KAPITAN_TALOS } from "../inventory/kapitan/node";
 import { parseSecrets } from "../pki/secrets-file";
@@ -96,7 +96,8 @@ function nodeIn(read: InventoryFile, file: string, name: string, flags: ExplainF
   const contract = parseVersion(inventory.talosVersion, "talosVersion");
   const secrets = given ?? unknownSecrets(contract);
   const renderIn = (layers: Inventory) => {
-    const { options } = planNodes(layers, { origin: positions }).nodes.find((plan) => plan.name === name)!;
+    const { nodes, pools } = planNodes(layers, { origin: positions });
+    const { options } = [...nodes, ...pools].find((plan) => plan.name === name)!;
     // A config that is not valid needs explaining more than any.
     return render({ ...options, secrets, validate: false });
   };
@@ -155,8 +156,9 @@ function layerWrites(partials: (() => RenderedNode | undefined)[], { document, p
 
 /** The node alone with its first layer, with its first two, and so on. Patches apply later, so they are left out. */
 function partialInventories(inventory: Inventory, name: string): Inventory[] {
-  const { base, controlplane, worker, classes = {}, nodes, finalPatches, ...settings } = inventory;
-  const { type, data, classes: listed = [] } = nodes[name] ?? {};
+  const { base, controlplane, worker, classes = {}, nodes, pools = {}, finalPatches, ...settings } = inventory;
+  const pool = Object.keys(pools).find((each) => poolId(each) === name);
+  const { type, data, classes: listed = [] }: InventoryNode = (pool ? pools[pool] : nodes[name]) ?? {};
   const bare = <T extends object>(layer: T | undefined) => ({ ...layer, patches: undefined });
   const shared = {
     ...settings,
@@ -165,9 +167,12 @@ function partialInventories(inventory: Inventory, name: string): Inventory[] {
     worker: bare(worker),
     classes: Object.fromEntries(listed.map((each) => [each, bare(classes[each])])),
   };
-  const withClasses = (count: number) => ({ [name]: { type, data, classes: listed.slice(0, count) } });
+  const withClasses = (count: number) => {
+    const classes = listed.slice(0, count);
+    return pool ? { nodes: {}, pools: { [pool]: { classes } } } : { nodes: { [name]: { type, data, classes } } };
+  };
   return [
-    { ...settings, base: bare(base), nodes: withClasses(0) },
-    ...Array.from({ length: listed.length + 1 }, (_, count) => ({ ...shared, nodes: withClasses(count) })),
+    { ...settings, base: bare(base), ...withClasses(0) },
+    ...Array.from({ length: listed.length + 1 }, (_, count) => ({ ...shared, ...withClasses(count) })),
   ];
 }

@@ -5,13 +5,13 @@ import { ConfigError, type Path } from "../core/problem";
 import { anything, conform, object, type Reader, type Shape } from "../core/shape";
 import { isUnknown, UNKNOWN } from "../core/unknown";
 import { isPlainObject } from "../config/yaml";
-import { Findings } from "./findings";
+import { Findings, layerDepth } from "./findings";
 import { inventoryFields, layerFields, REQUIRED_KEYS, shorthandFields } from "./shapes";
 import type { Inventory } from "./types";
 
 /** Only what layers merge can be removed: not a layer, a node, or a node's own keys. */
 function isRemovable(path: Path): boolean {
-  const key = path[path[0] === "nodes" || path[0] === "classes" ? 2 : 1];
+  const key = path[layerDepth(path)];
   return key !== "patches" && Object.hasOwn(layerFields, String(key));
 }
 
@@ -44,7 +44,8 @@ export function checkInventory(
     checkOption(key, inventory[key], [key], findings);
   }
   if (isUnknown(inventory.nodes)) findings.error(["nodes"], MUST_BE_PLAIN);
-  else if (isMapping(given.nodes) && Object.keys(given.nodes).length === 0) findings.error(["nodes"], "is empty");
+  else if (isMapping(given.nodes) && Object.keys({ ...given.nodes, ...(inventory.pools as Mapping) }).length === 0)
+    findings.error(["nodes"], "is empty");
   return inventory;
 }
 
@@ -62,7 +63,11 @@ const MUST_BE_PLAIN = "must be a plain value, not one that comes from a resource
 export function checkNodeName(name: string, at: Path, findings: Findings): void {
   if (isUnknown(name)) findings.error(at, `the name ${MUST_BE_PLAIN}`);
   else if (!/^[^.\s/\\:\p{Cc}][^/\\:\p{Cc}]*$/u.test(name)) {
-    findings.error(at, "this cannot be a node's name", "start it with a letter or digit, and leave out /, \\ and :");
+    findings.error(
+      at,
+      `this cannot be a ${at[0] === "pools" ? "pool" : "node"}'s name`,
+      "start it with a letter or digit, and leave out /, \\ and :",
+    );
   }
 }
 
@@ -77,6 +82,17 @@ export function typeOf(node: unknown, at: Path, findings: Findings): MachineType
   else if (type)
     return (conform(type, shorthandFields.type, [...at, "type"], readerFor(findings)) ?? "worker") as MachineType;
   return "worker";
+}
+
+/** The pools' names. Like `listNodes`, it reads nothing else. */
+export function listPools({ pools }: { readonly pools?: unknown }): string[] {
+  if (pools === undefined || pools === null) return [];
+  if (!isPlainObject(pools)) throw new ConfigError([{ path: "pools", message: MUST_BE_PLAIN }]);
+  const findings = new Findings();
+  const names = Object.keys(pools).filter((name) => pools[name] !== undefined);
+  for (const name of names) checkNodeName(name, ["pools", name], findings);
+  findings.conclude();
+  return names;
 }
 
 /** The nodes' names and types. It reads nothing else, so the rest of the inventory need not be resolved yet. */

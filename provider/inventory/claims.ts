@@ -4,7 +4,7 @@ import { isList, valueAt } from "../core/value";
 import type { Path } from "../core/problem";
 import { canonicalAddress, withoutPrefix } from "../config/recipes/addresses";
 import { isUnknown } from "../core/unknown";
-import type { Findings } from "./findings";
+import { Findings } from "./findings";
 import { HOSTNAME, INTERFACES } from "./shorthands";
 import { find, itemsOf, leaf, toTree, toValue, valueIn, type Tree } from "./tree";
 
@@ -42,6 +42,16 @@ export class Claims {
         const addresses = document.addresses.map((entry) => valueAt(entry, ["address"]) ?? null);
         this.addresses(node, leaf(addresses, at), false);
       }
+    }
+  }
+
+  /** All machines of a pool have the same config, so it can take nothing. */
+  pool(pool: string, config: Config): void {
+    const own = new Claims(new Findings());
+    own.config(pool, config);
+    for (const [what, { isVip }] of own.owners) {
+      const fix = "leave that to the platform or to DHCP, and set it only in layers that the pool does not use";
+      if (!isVip) this.findings.error(pool.split("/"), `every machine of the pool would have ${what}`, fix);
     }
   }
 

@@ -3,6 +3,10 @@ import type { Origin } from "./origin";
 
 const NAMED_NODES = 3;
 
+/** How many steps of a path name the layer that it is in. */
+export const layerDepth = ([section]: Path) =>
+  section === "nodes" || section === "classes" || section === "pools" ? 2 : 1;
+
 /** Gathers errors and warnings. What many nodes have in common is said once, with their names. */
 export class Findings {
   private readonly errors = new Tally();
@@ -44,7 +48,7 @@ export class Findings {
 
   /** The layer that holds `path`, followed by the recipe, shorthand or patch that it is in, if any. */
   layerOf(path: Path): string {
-    const depth = path[0] === "nodes" || path[0] === "classes" ? 2 : 1;
+    const depth = layerDepth(path);
     const key = path[depth];
     const steps = key === "machine" || key === "cluster" ? 0 : key === "patches" || key === "documents" ? 2 : 1;
     return formatPath(path.slice(0, depth + steps));

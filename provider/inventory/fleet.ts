@@ -39,12 +39,13 @@ export interface Fleet {
   readonly otherFiles?: ReadonlyMap<string, (sought?: Sought) => string>;
 }
 
-export function fleetOf({ nodes, warnings }: InventoryPlan): Fleet {
+export function fleetOf(plan: InventoryPlan): Fleet {
+  const nodes = [...plan.nodes, ...plan.pools];
   const { clusterName = "", talosVersion } = nodes[0]?.options ?? {};
   const references = referencesTo(unknownSecrets(parseVersion(talosVersion, "talosVersion")));
   return {
     clusterName,
-    warnings,
+    warnings: plan.warnings,
     nodes: nodes.map(({ name, options }) => ({
       name,
       render: (secrets = references) => render({ ...options, secrets }),

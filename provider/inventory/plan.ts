@@ -15,6 +15,7 @@ import { mergeLayers, readLayer, type ReadLayer } from "./layers";
 import type { Origin } from "./origin";
 import { checkSettings, namePatches, settingsPatches } from "./patches";
 import { DEFAULT_IMAGE_FACTORY } from "./image-urls";
+import { isPool, poolId } from "./pools";
 import { checkedSchematic } from "./schematic-check";
 import { OPTION_FIELDS } from "./shapes";
 import { applyShorthands, HOSTNAME, withSans } from "./shorthands";
@@ -36,7 +37,10 @@ export function planNodes(given: unknown, { otherKeys, origin }: PlanOptions = {
   const planner = new Planner(inventory, findings);
   const entries = isMapping(inventory.nodes) ? Object.entries(inventory.nodes) : [];
   const nodes = entries.map(([name, node]) => planner.plan(name, node));
-  return { nodes, warnings: findings.conclude() };
+  const pools = Object.entries(isMapping(inventory.pools) ? inventory.pools : {}).map(([name, pool]) =>
+    planner.plan(poolId(name), pool, ["pools", name]),
+  );
+  return { nodes, pools, warnings: findings.conclude() };
 }
 
 class Planner {
@@ -64,11 +68,10 @@ class Planner {
     }
   }
 
-  plan(name: string, given: InventoryNode): NodePlan {
+  plan(name: string, given: InventoryNode, at: Path = ["nodes", name]): NodePlan {
     const { findings, claims } = this;
-    const at = ["nodes", name];
-    checkNodeName(name, at, findings);
-    const type = typeOf(given, at, findings);
+    checkNodeName(String(at[1]), at, findings);
+    const type = isPool(name) ? "worker" : typeOf(given, at, findings);
     const node: InventoryNode = isMapping(given) ? given : {};
     const layers = this.layersOf(node, type, at);
 
@@ -90,7 +93,7 @@ class Planner {
 
     const [ip] = toList(node.ip);
     const address = node.node ?? (ip && withoutPrefix(ip));
-    claims.settings(name, settings);
+    if (!isPool(name)) claims.settings(name, settings);
     if (address) claims.api(name, address, [...at, node.node ? "node" : "ip"]);
 
     const installImage = valueIn(settings, ["machine", "install", "image"]);
@@ -107,6 +110,7 @@ class Planner {
         hostname: valueIn(settings, HOSTNAME),
         node: address,
         endpoint: node.endpoint,
+        firstContact: node.firstContact,
         machineId: node.machineId?.toString(),
         locked: node.locked,
         fingerprint: node.fingerprint,

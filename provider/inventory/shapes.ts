@@ -17,7 +17,7 @@ import {
 } from "../core/shape";
 import { schematicShape } from "./schematic-shape";
 import { sectionShape } from "./section-shape";
-import type { Inventory, InventoryNode, Layer } from "./types";
+import type { Inventory, InventoryNode, Layer, Pool } from "./types";
 
 /** A program's number cannot be a version: 1.10 is 1.1 by the time that it gets here. */
 const version = (description: string): Shape => ({ type: "string", verbatim: true, description });
@@ -54,18 +54,28 @@ export const shorthandFields = {
   ip: described("The addresses of the node's only interface.", either(prefixShape, listOf(prefixShape))),
 };
 
-const nodeFields: Record<keyof InventoryNode, Shape> = {
-  ...shorthandFields,
-  classes: described("Names from the inventory's classes. A later one wins.", listOf(text)),
+const classes = described("Names from the inventory's classes. A later one wins.", listOf(text));
+
+/** Which machine a node is, and where it is reached. None of these goes into its config. */
+export const addressFields = {
   node: described("The machine's Talos API. Default: the first ip.", dialled),
   endpoint: described("Another machine to reach this one through.", dialled),
+  firstContact: described("Where to dial the machine in maintenance mode. Default: node.", dialled),
   machineId: described("Changes when the machine behind the address is replaced.", text),
   locked: described("Nothing is sent to the machine, and it catches up once unlocked. Default: false.", flag),
   fingerprint: described("The fingerprint of the machine's certificate in maintenance mode.", text),
+} satisfies Fields;
+
+const nodeFields: Record<keyof InventoryNode, Shape> = {
+  ...shorthandFields,
+  classes,
+  ...addressFields,
   data: described("The machine's existing config, or its file, to start from in place of a generated one.", anything),
   ...layerFields,
 };
 export const nodeShape = object(nodeFields);
+
+const poolFields: Record<keyof Pool, Shape> = { classes, ...layerFields };
 
 /** The keys that are render options of the same name. */
 export const OPTION_FIELDS = {
@@ -91,6 +101,10 @@ export const inventoryFields: Record<keyof Inventory, Shape> = {
   worker: layerShape,
   classes: described("Layers for the nodes that name them.", mapOf({ ...layerShape, whenEmpty: {} })),
   nodes: described("The machines, by name.", mapOf({ ...nodeShape, whenEmpty: {} })),
+  pools: described(
+    "Worker configs for machines that something else makes, such as an autoscaler.",
+    mapOf({ ...object(poolFields), whenEmpty: {} }),
+  ),
 };
 
 export const REQUIRED_KEYS = ["clusterName", "clusterEndpoint", "talosVersion", "kubernetesVersion", "nodes"] as const;

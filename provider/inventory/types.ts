@@ -38,6 +38,8 @@ export interface InventoryNode extends Layer {
   readonly node?: string;
   /** Another machine to reach this one through, as `host` or `host:port`. Default: `node` is dialled directly. */
   readonly endpoint?: string;
+  /** Where to dial the machine in maintenance mode, which no `endpoint` can forward to. Default: `node`. */
+  readonly firstContact?: string;
   /** Changes when the machine behind the address is replaced, such as a VM's id. */
   readonly machineId?: string | number;
   /** Nothing is sent to the machine, and it holds no other node up. It catches up once unlocked. Default: false. */
@@ -46,6 +48,12 @@ export interface InventoryNode extends Layer {
   readonly fingerprint?: string;
   /** The machine's whole existing config, for the layers to apply to in place of a generated one. Default: none. */
   readonly data?: RenderOptions["data"];
+}
+
+/** One worker config for any number of machines, such as those that an autoscaler makes. */
+export interface Pool extends Layer {
+  /** Names from the inventory's `classes`. A later class wins. */
+  readonly classes?: readonly string[];
 }
 
 /** A fleet, as shared settings plus what differs. Later wins: base, role, classes, node, the node's shorthands. */
@@ -76,6 +84,8 @@ export interface Inventory extends Pick<RenderOptions, "mode" | "strict" | "vali
   /** For the nodes that name them. */
   readonly classes?: Readonly<Record<string, Layer>>;
   readonly nodes: Readonly<Record<string, InventoryNode>>;
+  /** Worker configs for machines that something else makes, such as an autoscaler. Default: none. */
+  readonly pools?: Readonly<Record<string, Pool>>;
 }
 
 /** One node with its layers merged. In a first preview any field but `name` and `type` may be `UNKNOWN`. */
@@ -86,6 +96,7 @@ export interface NodePlan {
   /** The address to dial. Absent when the node has neither `node` nor `ip`. */
   readonly node?: string;
   readonly endpoint?: string;
+  readonly firstContact?: string;
   readonly machineId?: string;
   readonly locked?: boolean;
   readonly fingerprint?: string;
@@ -96,5 +107,7 @@ export interface NodePlan {
 export interface InventoryPlan {
   /** In the inventory's order. */
   readonly nodes: readonly NodePlan[];
+  /** Each is named `pools/NAME`, which no node can be. */
+  readonly pools: readonly NodePlan[];
   readonly warnings: readonly Problem[];
 }

@@ -13,6 +13,8 @@ export interface Access {
   readonly secrecy: string;
   /** Secrets that are in no config, such as a machine's address. */
   readonly hidden: readonly string[];
+  /** Where the Kubernetes API is reached. Absent: where the control planes' own kubeconfig says. */
+  readonly kubernetesEndpoint?: string;
 }
 
 /** From the JSON that a resource stores. */

@@ -1,6 +1,6 @@
 // What the control planes say of etcd.
 import { type EtcdMember, isRefusal, parseAddress, type Service, type TalosClient } from "../clients/talos";
-import { label, type Peer } from "../plan/peer";
+import { blankAddressOf, label, type Peer } from "../plan/peer";
 import { ifAnswered, NotYet, type Operation } from "./operation";
 
 export interface EtcdView {
@@ -64,7 +64,7 @@ export async function hasEtcdData(operation: Operation, view: EtcdView): Promise
   const doubt = `${label(peer)} may hold an etcd already`;
   if (isRunning(view)) return true;
   if (!answers) {
-    if ((await operation.environment.probe(peer.node, BRIEFLY)).state === "maintenance") return false;
+    if ((await operation.environment.probe(blankAddressOf(peer), BRIEFLY)).state === "maintenance") return false;
     throw new NotYet(`${doubt}, and does not answer`);
   }
   // Until the service has got this far, the disk with its data may not be mounted.

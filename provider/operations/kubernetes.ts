@@ -13,7 +13,10 @@ export async function kubernetesOf(operation: Operation, controlPlanes: readonly
     const text = await ifAnswered(operation.connect(peer).kubeconfig(BRIEFLY));
     if (text === undefined) continue;
     const client = operation.own(
-      await connectKubernetes({ text }, { requestTimeoutMs: operation.callOptions.timeoutMs }),
+      await connectKubernetes(
+        { text },
+        { server: operation.kubernetesEndpoint, requestTimeoutMs: operation.callOptions.timeoutMs },
+      ),
     );
     clients.set(operation, client);
     return client;

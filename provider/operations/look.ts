@@ -7,7 +7,7 @@ import { parseVersion } from "../core/version";
 import { digestOf } from "../plan/digest";
 import { releaseOf } from "../plan/installer";
 import { MARK_KEY, readMark } from "../plan/mark";
-import { label, type Peer, peerOf } from "../plan/peer";
+import { blankAddressOf, label, type Peer, peerOf } from "../plan/peer";
 import { hasMetaWrite } from "../plan/releases";
 import { type Identity, isControlPlane, type Sight, type Sighting } from "../plan/sight";
 import { NotYet, type Operation, TimedOut } from "./operation";
@@ -103,10 +103,12 @@ export async function look(operation: Operation, peer: Peer): Promise<Sighting |
 }
 
 /** Only the node itself can show that it is in maintenance mode: an endpoint cannot forward to it. */
-async function isBlank({ environment, callOptions }: Operation, { node }: Peer, error: unknown): Promise<boolean> {
+async function isBlank({ environment, callOptions }: Operation, peer: Peer, error: unknown): Promise<boolean> {
   if (!(error instanceof TalosError)) return false;
-  if (!error.endpoint) return error.kind === "maintenance";
-  return (await environment.probe(node, { timeoutMs: Math.min(callOptions.timeoutMs, 5000) })).state === "maintenance";
+  if (!error.endpoint && (peer.firstContact === undefined || !error.transient || error.kind === "maintenance"))
+    return error.kind === "maintenance";
+  const { state } = await environment.probe(blankAddressOf(peer), { timeoutMs: Math.min(callOptions.timeoutMs, 5000) });
+  return state === "maintenance";
 }
 
 /** One look, whatever it finds. */

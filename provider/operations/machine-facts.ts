@@ -1,7 +1,7 @@
 // Reading the disks, links and addresses that a config is checked against.
 import type { TalosClient } from "../clients/talos";
 import type { Hardware } from "../plan/hardware";
-import type { Peer } from "../plan/peer";
+import { blankAddressOf, type Peer } from "../plan/peer";
 import { ifAnswered, Operation } from "./operation";
 import type { Surveying } from "./survey";
 
@@ -16,7 +16,8 @@ export async function readHardware(
 ) {
   if (!isBlank)
     return access && Operation.run(session, access, PATIENCE, (operation) => ask(operation.connect(machine), false));
-  const client = session.environment.connectInMaintenance(machine, { timeoutMs: PATIENCE * 1000 });
+  const target = { node: blankAddressOf(machine), fingerprint: machine.fingerprint };
+  const client = session.environment.connectInMaintenance(target, { timeoutMs: PATIENCE * 1000 });
   return ask(client, true).finally(() => client.close());
 }
 

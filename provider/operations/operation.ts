@@ -28,6 +28,7 @@ export class Operation {
   private readonly resources: { close(): void }[] = [];
   readonly hashKey: string;
   readonly secrecy: Secrecy;
+  readonly kubernetesEndpoint?: string;
   private readonly hidden: Secrecy;
   private readonly quotable = new Set<Config>();
 
@@ -38,6 +39,7 @@ export class Operation {
     readonly timeoutMs: number,
   ) {
     this.hashKey = access.hashKey;
+    this.kubernetesEndpoint = access.kubernetesEndpoint;
     this.secrecy = Secrecy.fromStored(access.secrecy);
     this.hidden = Secrecy.of(access.hidden.map((value) => ({ path: ["node"], value })));
   }

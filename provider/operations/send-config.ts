@@ -1,6 +1,6 @@
 // Getting a config onto a machine.
 import { type ApplyOptions, TalosError } from "../clients/talos";
-import { label, type Peer } from "../plan/peer";
+import { blankAddressOf, label, type Peer } from "../plan/peer";
 import { hasRebootMode } from "../plan/releases";
 import { holds, type Sighting } from "../plan/sight";
 import { glance, observe } from "./look";
@@ -20,7 +20,7 @@ export interface Sending {
 /** First contact, in maintenance mode. */
 export async function configureBlank(sending: Sending, machine: { fingerprint?: string; controlPlane: boolean }) {
   const { operation, to, text } = sending;
-  const target = { node: to.node, fingerprint: machine.fingerprint };
+  const target = { node: blankAddressOf(to), fingerprint: machine.fingerprint };
   const client = operation.own(operation.environment.connectInMaintenance(target, operation.callOptions));
   await operation.until(`${label(to)} to take its first config`, async () => {
     try {

@@ -1,6 +1,6 @@
 // The looks that plans are made from. They are brief, since the engine checks one resource at a time.
 import { hasUnknown } from "../core/unknown";
-import type { Peer } from "../plan/peer";
+import { blankAddressOf, type Peer } from "../plan/peer";
 import { type Sight, UNREAD } from "../plan/sight";
 import type { Access } from "./access";
 import { inBatches } from "./in-batches";
@@ -25,10 +25,10 @@ export async function lookAt(
   { session, access, secretsAreNew, isPreview, readsNothing }: Surveying,
   peer: Peer,
 ): Promise<Sight> {
-  if (readsNothing || hasUnknown([peer.node, peer.endpoint])) return UNREAD;
+  if (readsNothing || hasUnknown([peer.node, peer.endpoint, peer.firstContact])) return UNREAD;
   const patience = isPreview ? PATIENCE.preview : PATIENCE.update;
   if (access) return Operation.run(session, access, patience, (operation) => glance(operation, peer));
-  const { state } = await session.environment.probe(peer.node, { timeoutMs: patience * 1000 });
+  const { state } = await session.environment.probe(blankAddressOf(peer), { timeoutMs: patience * 1000 });
   if (state === "configured") return secretsAreNew ? { state: "foreign" } : UNREAD;
   return { state: state === "maintenance" ? "blank" : "silent" };
 }

@@ -6,9 +6,14 @@ export interface Peer {
   readonly name: string;
   readonly node: string;
   readonly endpoint?: string;
+  /** Where it is dialled in maintenance mode, if not at `node`. */
+  readonly firstContact?: string;
 }
 
-export const peerOf = ({ name, node, endpoint }: Peer): Peer => ({ name, node, endpoint });
+/** No endpoint can forward to a machine in maintenance mode, so it is dialled directly. */
+export const blankAddressOf = ({ node, firstContact }: Peer) => firstContact ?? node;
+
+export const peerOf = ({ name, node, endpoint, firstContact }: Peer): Peer => ({ name, node, endpoint, firstContact });
 
 export const label = ({ name, node }: Peer) => (name === node ? node : `${name} (${node})`);
 

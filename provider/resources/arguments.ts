@@ -35,6 +35,8 @@ export const someOf = (item: Shape): Shape => ({ type: "list", item, isNeverEmpt
 
 export const address = textThat((text) => tryParseAddress(text) !== undefined, "a host or host:port");
 
+export const httpsUrl = textThat((text) => URL.parse(text)?.protocol === "https:", "a URL that starts with https://");
+
 export const secretsField = described("The cluster's secrets: a ClusterSecrets, or its text.", {
   ...shape.anything,
   secret: true,

@@ -6,7 +6,7 @@ import { described, duration, listOf, oneOf, textThat, withDefault, withDefaultN
 import { hasUnknown, UNKNOWN } from "../core/unknown";
 import { decodeKeyPair, issueCertificate, issueKubernetesAdmin, type KeyPair, validityOf } from "../pki";
 import { planOf, stepOf } from "../plan/plan";
-import { address, type Arguments, secretsField, someOf, someText } from "./arguments";
+import { address, type Arguments, httpsUrl, secretsField, someOf, someText } from "./arguments";
 import type { Lifecycle } from "./lifecycle";
 
 export const TALOS_ROLES = [
@@ -48,10 +48,7 @@ export const TALOSCONFIG_ARGUMENTS: Arguments = {
 export const KUBECONFIG_ARGUMENTS: Arguments = {
   fields: {
     ...CERTIFICATE_FIELDS,
-    clusterEndpoint: described(
-      "The Kubernetes API's URL. A change keeps the certificate.",
-      textThat((text) => URL.parse(text)?.protocol === "https:", "a URL that starts with https://"),
-    ),
+    clusterEndpoint: described("The Kubernetes API's URL. A change keeps the certificate.", httpsUrl),
   },
   required: ["secrets", "clusterName", "clusterEndpoint"],
 };

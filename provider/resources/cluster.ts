@@ -1,19 +1,26 @@
-// The arguments that a Cluster takes beside its inventory. The Cluster itself is a component, and has no lifecycle.
+// The arguments of a Cluster and of a ClusterConfiguration. Both are components, and have no lifecycle.
 import {
+  anything,
   described,
   duration,
   type Fields,
   flag,
   integer,
   listOf,
+  mapOf,
+  object,
   oneOf,
   withDefault,
   withDefaultNote,
 } from "../core/shape";
+import { addressFields, inventoryFields, REQUIRED_KEYS } from "../inventory/shapes";
 import { REBOOT_POLICIES } from "../plan/machine-inputs";
 import type { HealthLevel } from "../plan/peer";
 import {
+  allowChangesField,
+  type Arguments,
   healthLevel,
+  httpsUrl,
   MACHINE_POLICY_FIELDS,
   type MachinePolicy,
   type NodeAddressValue,
@@ -21,9 +28,14 @@ import {
   secretsField,
 } from "./arguments";
 
+/** What a Cluster takes beside its inventory. */
 export const CLUSTER_FIELDS = {
   secrets: withDefaultNote("the Cluster makes its own", secretsField),
   health: described("What must be well after each node's change, and at the end.", healthLevel),
+  kubernetesEndpoint: described(
+    "The URL at which the program and the kubeconfig reach the Kubernetes API, when clusterEndpoint is private.",
+    withDefaultNote("clusterEndpoint", httpsUrl),
+  ),
   workerBatchSize: described("How many workers change at once.", withDefault(1, integer(1, 100_000))),
   ...MACHINE_POLICY_FIELDS,
   onReboot: described(MACHINE_POLICY_FIELDS.onReboot.description!, withDefault("reboot", oneOf(...REBOOT_POLICIES))),
@@ -45,8 +57,29 @@ export const CLUSTER_FIELDS = {
   ),
 } satisfies Fields;
 
+/** What a ClusterConfiguration takes beside its inventory. */
+export const CLUSTER_CONFIGURATION_FIELDS = {
+  secrets: withDefaultNote("the ClusterConfiguration makes its own", secretsField),
+  allowChanges: allowChangesField,
+} satisfies Fields;
+
+export const CLUSTER_CONFIGURATION_ARGUMENTS: Arguments = {
+  fields: { ...inventoryFields, ...CLUSTER_CONFIGURATION_FIELDS },
+  required: REQUIRED_KEYS,
+};
+
+/** What a Cluster takes in place of an inventory and of `secrets`. */
+export const CONFIGURED_CLUSTER_FIELDS = {
+  configuration: described("The ClusterConfiguration whose machines the Cluster runs.", anything),
+  nodes: described(
+    "Where each node of the configuration is, by its name.",
+    mapOf({ ...object(addressFields), whenEmpty: {} }),
+  ),
+} satisfies Fields;
+
 export interface ClusterOptions extends MachinePolicy {
   readonly health: HealthLevel;
+  readonly kubernetesEndpoint?: string;
   readonly workerBatchSize: number;
   readonly settle?: number;
   readonly pruneManifests: boolean;

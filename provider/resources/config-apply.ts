@@ -35,6 +35,10 @@ export const MACHINE_FIELDS = {
     "A control plane that forwards to the machine once that is configured.",
     withDefaultNote("the machine is dialled directly", address),
   ),
+  firstContact: described(
+    "Where to dial the machine in maintenance mode, when node is private or is set by the config.",
+    withDefaultNote("node", address),
+  ),
   fingerprint: described(
     "The fingerprint that the machine's console shows in maintenance mode.",
     withDefaultNote(
@@ -180,7 +184,14 @@ async function check(olds: MachineInputs | undefined, news: MachineInputs, conte
   const claimed = (isOwned && roll?.owner !== undefined) || undefined;
   const inputs = { ...news, awaitingBoot: planned.awaitingBoot, owner: isOwned ? owner : undefined, claimed };
   const isUnseen = seen.state === "unread" || seen.state === "silent";
-  const isBlind = hasUnknown([news.digest, news.installer, news.node, news.endpoint, news.machineId]);
+  const isBlind = hasUnknown([
+    news.digest,
+    news.installer,
+    news.node,
+    news.endpoint,
+    news.firstContact,
+    news.machineId,
+  ]);
   return {
     inputs: claimed ? { ...inputs, cluster: undefined } : inputs,
     plan: { ...planned, steps, warnings: [...planned.warnings, ...misfits] },
@@ -245,13 +256,27 @@ const NOT_PENDING = { pending: false, stagedInBoot: undefined };
 
 /** What a refresh or a delete works from. The other inputs matter only to a change, which brings them along. */
 function lasting(inputs: MachineInputs) {
-  const { name, node, endpoint, machineId, onDestroy, timeout, osVersion, installer, view, digest, access } = inputs;
+  const {
+    name,
+    node,
+    endpoint,
+    firstContact,
+    machineId,
+    onDestroy,
+    timeout,
+    osVersion,
+    installer,
+    view,
+    digest,
+    access,
+  } = inputs;
   const { cluster, owner, claimed } = inputs;
   const isPending = inputs.awaitingBoot !== undefined;
   return {
     name,
     node,
     endpoint,
+    firstContact,
     machineId,
     onDestroy,
     timeout,

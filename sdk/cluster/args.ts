@@ -1,6 +1,6 @@
 import type * as pulumi from "@pulumi/pulumi";
 import type { MachineType } from "../../provider/config/options";
-import type { Inventory, InventoryNode, Layer } from "../../provider/inventory";
+import type { Inventory, InventoryNode, Layer, Pool } from "../../provider/inventory";
 import type { HealthLevel } from "../../provider/plan/peer";
 import type { DeepInput, Duration, InputsOf, NodeAddress } from "../inputs/types";
 import type { PatchInput } from "../patches";
@@ -18,9 +18,31 @@ export interface NodeArgs extends LayerArgs, InputsOf<Omit<InventoryNode, keyof 
   readonly type?: MachineType;
 }
 
+/** One worker config for any number of machines. */
+export interface PoolArgs extends LayerArgs, InputsOf<Omit<Pool, keyof Layer>> {}
+
+/** Which machine a node is, and where it is reached. */
+export type NodeAddressArgs = Pick<
+  NodeArgs,
+  "node" | "endpoint" | "firstContact" | "machineId" | "fingerprint" | "locked"
+>;
+
+/** An inventory without the machines' addresses. */
+export interface ClusterConfigurationArgs extends Pick<
+  ClusterArgs,
+  Exclude<keyof Inventory, "nodes"> | "allowChanges"
+> {
+  /** The nodes, by name. Their addresses go to the Cluster. */
+  readonly nodes: Readonly<Record<string, Omit<NodeArgs, keyof NodeAddressArgs>>>;
+  /** Default: the configuration makes its own. */
+  readonly secrets?: SecretsInput;
+}
+
 /** An inventory, and how to roll it out. */
 export interface ClusterArgs
-  extends InputsOf<Omit<Inventory, "base" | "controlplane" | "worker" | "classes" | "nodes">>, MachinePolicyArgs {
+  extends
+    InputsOf<Omit<Inventory, "base" | "controlplane" | "worker" | "classes" | "nodes" | "pools">>,
+    MachinePolicyArgs {
   /** For every node. */
   readonly base?: LayerArgs;
   /** For nodes of type `controlplane` or `init`. */
@@ -30,11 +52,18 @@ export interface ClusterArgs
   /** For the nodes that name them. */
   readonly classes?: Readonly<Record<string, LayerArgs>>;
   readonly nodes: Readonly<Record<string, NodeArgs>>;
+  /** Worker configs for machines that something else makes, such as an autoscaler. Default: none. */
+  readonly pools?: Readonly<Record<string, PoolArgs>>;
 
   /** Default: the cluster makes its own. */
   readonly secrets?: SecretsInput;
   /** What must be well after each node's change, and at the end. Default: `kubernetes-api`, which needs no CNI. */
   readonly health?: pulumi.Input<HealthLevel>;
+  /**
+   * The URL at which this program and `kubeconfig` reach the Kubernetes API, when `clusterEndpoint` is private. No
+   * config holds it, so the API server's certificate may need its host in `additionalSans`. Default: `clusterEndpoint`.
+   */
+  readonly kubernetesEndpoint?: pulumi.Input<string>;
   /** How many workers change at once. Default: 1. */
   readonly workerBatchSize?: pulumi.Input<number>;
   /**

@@ -1,22 +1,23 @@
 import type * as pulumi from "@pulumi/pulumi";
 import { type Layout, type Prepared, registered, TalosResource } from "../dynamic/resource";
 import type { ClusterPlan } from "./plan";
+import type { Rendering } from "./rendering";
 
-/** Declares a Cluster's children. Their names are part of the stored format. */
-export class Children {
+/** Declares the children of a Cluster or of a ClusterConfiguration. Their names are part of the stored format. */
+export class Children<Plan extends Rendering = ClusterPlan> {
   /** The child that comes first. If the Cluster's arguments are bad, it alone says so. */
   first?: TalosResource;
 
   constructor(
     readonly cluster: pulumi.Resource,
     readonly name: string,
-    readonly planning: Promise<ClusterPlan>,
+    readonly planning: Promise<Plan>,
     /** Handed to each child that may have it. */
     private readonly deletedWith?: pulumi.Resource,
   ) {}
 
   /** The plan. If there is none, this waits for the engine to stop the run at the first child. */
-  get planned(): Promise<ClusterPlan> {
+  get planned(): Promise<Plan> {
     return this.planning.catch(async (error: unknown) => {
       await registered(this.first!);
       throw error;
@@ -27,7 +28,7 @@ export class Children {
   declare<Inputs extends object>(
     layout: Layout<Inputs>,
     suffix: string | undefined,
-    build: (plan: ClusterPlan) => Prepared<Inputs, unknown> | Promise<Prepared<Inputs, unknown>>,
+    build: (plan: Plan) => Prepared<Inputs, unknown> | Promise<Prepared<Inputs, unknown>>,
     after: readonly pulumi.Resource[] = [],
   ): TalosResource {
     const preparing = (this.first ? this.planned : this.planning).then(async (plan) => {

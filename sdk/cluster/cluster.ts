@@ -1,21 +1,26 @@
 import * as pulumi from "@pulumi/pulumi";
-import { listNodes } from "../../provider/inventory";
+import { listNodes, listPools, poolId } from "../../provider/inventory";
 import { type Peer, peerOf } from "../../provider/plan/peer";
 import { prepare, resolveArguments } from "../dynamic/arguments";
 import { conceal } from "../dynamic/conceal";
 import { joinStack } from "../dynamic/neighbours";
 import { deletionOptionsOf, refuseReplacement } from "../dynamic/options";
 import { typeOf } from "../dynamic/resource";
-import { outputOf } from "../inputs/resolve";
-import { ClusterSecrets } from "../resources/cluster-secrets";
 import { Kubeconfig } from "../resources/kubeconfig";
 import { Talosconfig } from "../resources/talosconfig";
+import { checkClusterArguments } from "./addresses";
 import type { ClusterArgs } from "./args";
 import { Children } from "./children";
+import { unlessCircular } from "./circular";
+import { type ConfiguredClusterArgs, secretsOf, takeConfiguration } from "./cluster-configuration";
 import { declareParts } from "./parts";
 import { type ClusterPlan, planCluster } from "./plan";
+import { declareConfiguration, textOf } from "./rendered-parts";
 
-/** A cluster from an inventory: configured, bootstrapped, and changed one control plane or one batch at a time. */
+/**
+ * A cluster from an inventory or a ClusterConfiguration: configured, bootstrapped, and changed one control plane or
+ * one batch at a time.
+ */
 export class Cluster extends pulumi.ComponentResource {
   /** An administrator's talosconfig, with the control planes as endpoints. Secret. */
   readonly talosconfig: pulumi.Output<string>;
@@ -23,30 +28,42 @@ export class Cluster extends pulumi.ComponentResource {
   readonly kubeconfig: pulumi.Output<string>;
   /** The cluster's `secrets.yaml`, for a backup or for another stack's `secrets`. Secret. */
   readonly secrets: pulumi.Output<string>;
-  /** Each node's config. It waits for all of the arguments, but for no machine. Secret. */
+  /** Each node's config. It waits for all of the arguments, so user data comes from a ClusterConfiguration. Secret. */
   readonly configs: Readonly<Record<string, pulumi.Output<string>>>;
+  /** Each pool's config, for the machines that an autoscaler makes. Secret. */
+  readonly pools: Readonly<Record<string, pulumi.Output<string>>>;
   /**
    * For resources that take a Cluster.
    * @internal
    */
   readonly planned: () => Promise<ClusterPlan>;
 
-  constructor(name: string, args: ClusterArgs, opts?: pulumi.ComponentResourceOptions) {
-    const nodes = listNodes(args);
+  constructor(name: string, args: ClusterArgs | ConfiguredClusterArgs, opts?: pulumi.ComponentResourceOptions) {
+    const { configuration, ...own } = args as ClusterArgs & Partial<ConfiguredClusterArgs>;
+    const handover = configuration === undefined ? undefined : takeConfiguration(configuration, args.allowChanges);
+    if (handover)
+      checkClusterArguments(
+        own,
+        handover.nodes.map((node) => node.name),
+      );
+    const [nodes, pools] = [handover?.nodes ?? listNodes(own), listPools(own)];
     // Children inherit `deletedWith`, and the engine would replace the secrets together with the other resource.
     super("talos-fleet:index:Cluster", name, {}, { ...opts, deletedWith: undefined });
     const child = { parent: this };
-    const source = args.secrets ?? new ClusterSecrets(name, { talosVersion: args.talosVersion }, child);
-    const secrets = pulumi.secret(source instanceof ClusterSecrets ? source.text : source);
-    const planning = prepare(resolveArguments({ ...args, secrets }), async (given) => {
-      if (!args.secrets) refuseReplacement(opts);
+    const secrets = configuration?.secrets ?? secretsOf(name, own, child);
+    const resolving = Promise.resolve(handover?.rendering).then((rendered) =>
+      unlessCircular(resolveArguments({ ...own, secrets }, rendered?.given.secrets), own),
+    );
+    const planning = prepare(resolving, async (given) => {
+      if (!own.secrets && !handover) refuseReplacement(opts);
       const optionsOf = async (node: string) =>
         [
           node,
           await deletionOptionsOf(this, opts, { type: typeOf("ConfigApply"), name: node ? `${name}-${node}` : name }),
         ] as const;
       const deletion = new Map(await Promise.all(["", ...nodes.map((node) => node.name)].map(optionsOf)));
-      return planCluster(given, { hasControlPlanes: nodes.some(({ type }) => type !== "worker"), opts, deletion });
+      const hasControlPlanes = nodes.some(({ type }) => type !== "worker");
+      return planCluster(given, { hasControlPlanes, opts, deletion }, await handover?.rendering);
     });
     const machines: Peer[] = [];
     planning.then(
@@ -54,20 +71,23 @@ export class Cluster extends pulumi.ComponentResource {
       () => undefined,
     );
     const children = new Children(this, name, planning, opts?.deletedWith);
-    const parts = declareParts(children, nodes, joinStack({ resource: this, machines }));
+    const parts = declareParts(children, nodes, joinStack({ resource: this, machines }), handover);
 
     // With bad arguments these two fail as the others do, after the first child and without waiting for the rest.
     const { planned } = children;
+    const { clusterName, clusterEndpoint } = handover?.args ?? own;
     const client = {
       secrets,
-      clusterName: planned.then(() => args.clusterName) as pulumi.Input<string>,
+      clusterName: planned.then(() => clusterName) as pulumi.Input<string>,
       lifetime: args.certificateLifetime,
     };
     const healthy = planned.then(
       () => [parts.health],
       () => [],
     );
-    const server = { clusterEndpoint: args.clusterEndpoint };
+    const server = {
+      clusterEndpoint: planned.then(() => args.kubernetesEndpoint ?? clusterEndpoint) as pulumi.Input<string>,
+    };
     this.planned = () => children.planned;
     this.secrets = secrets;
     this.talosconfig = new Talosconfig(
@@ -76,12 +96,17 @@ export class Cluster extends pulumi.ComponentResource {
       child,
     ).text;
     this.kubeconfig = new Kubeconfig(name, { ...client, ...server }, { ...child, dependsOn: healthy }).text;
-    this.configs = Object.fromEntries(
-      [...parts.configurations].map(([node, resource]) => [
-        node,
-        outputOf(resource, async () => (await planning).nodes.get(node)!.configuration.text, { isSecret: true }),
-      ]),
-    );
+    this.configs =
+      configuration?.configs ??
+      Object.fromEntries([...parts.configurations].map(([node, each]) => [node, textOf(each, planning, node)]));
+    const pool = (id: string) =>
+      declareConfiguration(children, id, async (plan) => ({
+        allowChanges: plan.options.allowChanges,
+        after: await parts.schematics(plan),
+      }));
+    this.pools =
+      configuration?.pools ??
+      Object.fromEntries(pools.map((each) => [each, textOf(pool(poolId(each)), planning, poolId(each))]));
     this.registerOutputs({});
   }
 }

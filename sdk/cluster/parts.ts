@@ -1,14 +1,14 @@
 // Which children a Cluster has, and in what order the engine takes them.
 import type * as pulumi from "@pulumi/pulumi";
-import { isUnknown } from "../../provider/core/unknown";
 import type { listNodes } from "../../provider/inventory";
-import { isBuiltIn } from "../../provider/inventory/schematic";
 import { CONFIGURATION } from "../dynamic/configuration";
 import { addressesOf, type Neighbour } from "../dynamic/neighbours";
 import { propertyOf, registered, type TalosResource } from "../dynamic/resource";
-import { BOOTSTRAP, bootstrapOf, HEALTH, SCHEMATIC, schematicOf } from "../dynamic/steps";
+import { BOOTSTRAP, bootstrapOf, HEALTH } from "../dynamic/steps";
 import type { Children } from "./children";
+import type { Handover } from "./cluster-configuration";
 import type { ClusterPlan } from "./plan";
+import { declareSchematics } from "./rendered-parts";
 import { Roll } from "./roll";
 import * as steps from "./steps";
 import { printSummary } from "./summary";
@@ -16,6 +16,7 @@ import { printSummary } from "./summary";
 export interface Parts {
   readonly configurations: ReadonlyMap<string, TalosResource>;
   readonly machines: ReadonlyMap<string, TalosResource>;
+  readonly schematics: (plan: ClusterPlan) => Promise<readonly TalosResource[]>;
   /** The final health check. */
   readonly health: TalosResource;
 }
@@ -24,6 +25,7 @@ export function declareParts(
   children: Children,
   nodes: ReturnType<typeof listNodes>,
   neighbours: () => Neighbour[],
+  handover?: Handover,
 ): Parts {
   const controlPlanes = nodes.filter(({ type }) => type !== "worker").map(({ name }) => name);
   const workers = nodes.filter(({ type }) => type === "worker").map(({ name }) => name);
@@ -32,14 +34,18 @@ export function declareParts(
 
   const claim = children.declare(steps.CLAIM, undefined, steps.claimOf);
   const owner = async () => (await propertyOf<string>(claim, "owner"))!;
-  const configurations = new Map(nodes.map(({ name }) => [name, configuration(children, name, claim)]));
+  const configurations =
+    handover?.configurations ?? new Map(nodes.map(({ name }) => [name, configuration(children, name, claim)]));
+  let declared = handover?.schematics;
+  const schematics = (plan: ClusterPlan) =>
+    (declared ??= registered(claim).then(() => declareSchematics(children, plan)));
   const membership = children.declare(steps.MEMBERSHIP, undefined, async (plan) => {
     await registered(claim);
     const dependsOn = [
       claim,
       ...steps.sourcesOf(plan),
       ...steps.sourcesOf(plan, controlPlanes),
-      ...schematics(children, plan),
+      ...(await schematics(plan)),
     ];
     return { ...steps.membershipOf(plan, addressesOf(neighbours())), dependsOn };
   });
@@ -79,7 +85,7 @@ export function declareParts(
 
   const others = [claim, membership, upgrade, bootstrap, manifests, departures].filter((each) => each !== undefined);
   printSummary(children, roll.machines, others);
-  return { configurations, machines: roll.machines, health };
+  return { configurations, schematics, machines: roll.machines, health };
 }
 
 function configuration(children: Children, node: string, claim: pulumi.Resource): TalosResource {
@@ -90,18 +96,4 @@ function configuration(children: Children, node: string, claim: pulumi.Resource)
     const transient = { allowChanges: plan.options.allowChanges, secretsAreNew: plan.given.secretsAreNew };
     return { inputs: { view, digest }, transient, dependsOn: steps.secretsSourcesOf(plan) };
   });
-}
-
-/** Only the plan knows how many there are. */
-function schematics(children: Children, plan: ClusterPlan): TalosResource[] {
-  const all = [...plan.nodes.values()].flatMap((node) => node.plan.schematic ?? []);
-  const ids = new Set(all.filter((each) => !isUnknown(each.id) && !isBuiltIn(each)).map(({ id }) => id));
-  return [...ids].map((id) =>
-    children.declare(SCHEMATIC, id.slice(0, 12), () =>
-      schematicOf(
-        all.filter((each) => each.id === id),
-        plan.given.secrecy,
-      ),
-    ),
-  );
 }

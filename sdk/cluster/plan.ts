@@ -1,19 +1,25 @@
-// From a Cluster's arguments to every node's config and settings. One bad node stops all, before any is touched.
+// From a Cluster's arguments to every node's address and settings. One bad node stops all, before any is touched.
 import { randomUUID } from "node:crypto";
 import type * as pulumi from "@pulumi/pulumi";
 import { ConfigError } from "../../provider/core/problem";
 import { anything } from "../../provider/core/shape";
-import { INVENTORY_KEYS, type NodePlan, planNodes, renderEach } from "../../provider/inventory";
+import { getOwn } from "../../provider/core/value";
+import { INVENTORY_KEYS, type NodePlan } from "../../provider/inventory";
+import { Claims } from "../../provider/inventory/claims";
+import { Findings } from "../../provider/inventory/findings";
 import { type Peer, peerOf } from "../../provider/plan/peer";
 import type { DeletionOptions } from "../../provider/plan/removal";
 import { peersOf, readArguments } from "../../provider/resources/arguments";
-import { CLUSTER_FIELDS, type ClusterOptions } from "../../provider/resources/cluster";
+import { CLUSTER_FIELDS, type ClusterOptions, CONFIGURED_CLUSTER_FIELDS } from "../../provider/resources/cluster";
 import { MACHINE_FIELDS } from "../../provider/resources/config-apply";
 import type { Reach } from "../../provider/resources/reach";
 import { type Given, reachOf } from "../dynamic/arguments";
-import { type Configuration, configure } from "../dynamic/configuration";
-import { checkApplicable, type MachineAddress } from "../dynamic/machine";
+import type { Configuration } from "../dynamic/configuration";
+import type { MachineAddress } from "../dynamic/machine";
 import { refuseInertOptions, timeoutsOf } from "../dynamic/options";
+import { readAddresses } from "./addresses";
+import { uncertifiedEndpoint } from "./kubernetes-endpoint";
+import { type Rendering, renderInventory } from "./rendering";
 
 export interface PlannedNode extends MachineAddress, DeletionOptions {
   readonly name: string;
@@ -24,7 +30,7 @@ export interface PlannedNode extends MachineAddress, DeletionOptions {
   readonly locked?: true;
 }
 
-export interface ClusterPlan {
+export interface ClusterPlan extends Rendering {
   readonly given: Given;
   readonly options: ClusterOptions;
   readonly reach: Reach;
@@ -47,16 +53,15 @@ export interface ClusterContext {
   readonly deletion: ReadonlyMap<string, DeletionOptions>;
 }
 
-export function planCluster(given: Given, { hasControlPlanes, opts, deletion }: ClusterContext): ClusterPlan {
-  refuseInertOptions(opts, [...INVENTORY_KEYS, ...Object.keys(CLUSTER_FIELDS)]);
-  const options = readOptions(given, hasControlPlanes);
-  const inventory = planNodes(given.values, { otherKeys: Object.keys(CLUSTER_FIELDS) });
-  const nodes: PlannedNode[] = [];
-  const warnings = renderEach(inventory.nodes, (plan) => {
-    const node = { ...planNode(plan, given), ...deletion.get(plan.name) };
-    nodes.push(node);
-    return node.configuration;
-  });
+/** `rendered` is what a ClusterConfiguration has made. Without it, the arguments hold the inventory. */
+export function planCluster(own: Given, context: ClusterContext, rendered?: Rendering): ClusterPlan {
+  const { hasControlPlanes, opts, deletion } = context;
+  refuseInertOptions(opts, [...INVENTORY_KEYS, ...Object.keys({ ...CLUSTER_FIELDS, ...CONFIGURED_CLUSTER_FIELDS })]);
+  const options = readOptions(own, hasControlPlanes);
+  const rendering = rendered ?? renderInventory(own, Object.keys(CLUSTER_FIELDS));
+  const given = rendered ? combined(rendered.given, own) : own;
+  const addresses = rendered ? readAddresses(own.values.nodes) : {};
+  const nodes = planNodes(rendering, addresses).map((node) => ({ ...node, ...deletion.get(node.name) }));
   const controlPlaneNodes = nodes.filter(({ controlPlane }) => controlPlane);
   return {
     given,
@@ -67,7 +72,8 @@ export function planCluster(given: Given, { hasControlPlanes, opts, deletion }: 
     controlPlaneNodes,
     controlPlanes: [...peersOf(options.externalControlPlanes), ...controlPlaneNodes.map(peerOf)],
     external: hasControlPlanes ? undefined : true,
-    warnings: [...inventory.warnings, ...warnings].map((problem) => String(given.secrecy.scrubProblem(problem))),
+    pools: rendering.pools,
+    warnings: [...(rendered ? [] : rendering.warnings), ...uncertifiedEndpoint(options, controlPlaneNodes, given)],
   };
 }
 
@@ -87,19 +93,44 @@ function readOptions({ values }: Given, hasControlPlanes: boolean): ClusterOptio
   return options;
 }
 
-function planNode(plan: NodePlan, given: Given): PlannedNode {
-  const { name, node, endpoint, fingerprint, machineId } = plan;
+/** The arguments of a Cluster and of its ClusterConfiguration, as if the Cluster had been given them all. */
+function combined(configuration: Given, own: Given): Given {
+  return {
+    ...own,
+    values: { ...configuration.values, ...own.values },
+    bundle: configuration.bundle,
+    dependencies: [...configuration.dependencies, ...own.dependencies],
+    dependsOn: [...configuration.dependsOn, ...own.dependsOn],
+  };
+}
+
+/** Throws for all nodes together. */
+function planNodes({ nodes }: Rendering, addresses: ReturnType<typeof readAddresses>): PlannedNode[] {
+  const findings = new Findings();
+  const claims = new Claims(findings);
+  const planned = [...nodes].flatMap(([name, { plan, configuration }]) => {
+    const attempt = () => ({ node: planNode({ ...plan, ...getOwn(addresses, name) }, configuration), warnings: [] });
+    return findings.attempt(name, attempt)?.node ?? [];
+  });
+  for (const { name, node, firstContact } of planned) {
+    claims.api(name, node, ["nodes", name, "node"]);
+    if (firstContact) claims.api(name, firstContact, ["nodes", name, "firstContact"]);
+  }
+  findings.conclude();
+  return planned;
+}
+
+function planNode(plan: NodePlan, configuration: Configuration): PlannedNode {
+  const { name, node, endpoint, firstContact, fingerprint, machineId } = plan;
   if (node === undefined) {
     throw new ConfigError([
       { message: "there is no address to reach it at", fix: "give the node a `node` or an `ip`" },
     ]);
   }
   const where = readArguments<MachineAddress>(
-    { node, endpoint, fingerprint, machineId },
+    { node, endpoint, firstContact, fingerprint, machineId },
     { fields: MACHINE_FIELDS, required: [] },
   );
-  const configuration = configure(plan.options, given);
-  checkApplicable(configuration, given);
   return {
     name,
     ...where,

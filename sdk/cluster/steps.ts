@@ -139,7 +139,7 @@ export function finalHealthOf({ nodes, controlPlanes, external, options, reach }
  * The resources that these nodes' arguments come from, or without names those that all nodes' do. A node depends on
  * its own VM alone, which keeps the state small.
  */
-export function sourcesOf({ given }: ClusterPlan, names?: readonly string[]): pulumi.Resource[] {
+export function sourcesOf({ given }: Pick<ClusterPlan, "given">, names?: readonly string[]): pulumi.Resource[] {
   const concerns = ([section, name]: readonly unknown[]) =>
     section === "nodes" ? names?.includes(name as string) : !names;
   return given.dependencies.filter(({ path }) => concerns(path)).map(({ resource }) => resource);

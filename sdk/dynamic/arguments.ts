@@ -94,8 +94,10 @@ function accessFor(given: Given): Access {
 /** For the state: it knows the secrets in `config`, and those among the texts in `others`. */
 export function storedAccessFor(given: Given, config: Config, others: unknown): Access {
   const bundle = requireBundle(given);
-  const hidden = [...new Set(secretsAmong(others, given.secrecy))];
-  return { ca: bundle.certs.os, hashKey: hashKeyOf(bundle), secrecy: given.secrecy.toStored(config), hidden };
+  const kubernetesEndpoint = (given.values.kubernetesEndpoint ?? undefined) as string | undefined;
+  const hidden = [...new Set(secretsAmong([others, kubernetesEndpoint], given.secrecy))];
+  const secrecy = given.secrecy.toStored(config);
+  return { ca: bundle.certs.os, hashKey: hashKeyOf(bundle), secrecy, hidden, kubernetesEndpoint };
 }
 
 /** For the input `access`. */

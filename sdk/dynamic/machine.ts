@@ -17,6 +17,7 @@ export const MACHINE: Layout<MachineInputs> = {
   inputs: {
     node: "plain",
     endpoint: "plain",
+    firstContact: "plain",
     fingerprint: "plain",
     machineId: "plain",
     osVersion: "plain",
@@ -26,7 +27,7 @@ export const MACHINE: Layout<MachineInputs> = {
   },
 };
 
-export type MachineAddress = Pick<MachineInputs, "node" | "endpoint" | "fingerprint" | "machineId">;
+export type MachineAddress = Pick<MachineInputs, "node" | "endpoint" | "firstContact" | "fingerprint" | "machineId">;
 
 export type MachineSettings = MachineAddress & MachinePolicy & Pick<MachineInputs, "name" | "mode" | "locked">;
 
@@ -52,6 +53,7 @@ export function machineOf(
     name,
     node,
     endpoint,
+    firstContact,
     fingerprint,
     machineId,
     mode,
@@ -69,7 +71,7 @@ export function machineOf(
 ): Prepared<MachineInputs, MachineRun> {
   const { config, text, view, digest, osVersion, installer, choice } = configuration;
   const { roll } = run;
-  const where = { name, node, endpoint, fingerprint: fingerprint?.trim(), machineId };
+  const where = { name, node, endpoint, firstContact, fingerprint: fingerprint?.trim(), machineId };
   const access = storedAccessFor(given, config, [where, roll?.controlPlanes, installer]);
   const inputs: MachineInputs = {
     ...where,

@@ -50,6 +50,8 @@ export interface ConfigApplyArgs extends MachinePolicyArgs {
   readonly node: pulumi.Input<string>;
   /** A control plane that forwards to `node` once that is configured. Default: `node` is dialled directly. */
   readonly endpoint?: pulumi.Input<string>;
+  /** Where to dial the machine in maintenance mode, when `node` is private or is set by the config. Default: `node`. */
+  readonly firstContact?: pulumi.Input<string>;
   /** The fingerprint that the machine's console shows in maintenance mode. Default: first contact is not verified. */
   readonly fingerprint?: pulumi.Input<string>;
   /** A new value, such as a new VM's id, says that the machine is new and may be in maintenance mode again. */
@@ -62,7 +64,7 @@ const LAYOUT: Layout<object> = {
   ...MACHINE,
   outputs: { identity: "unread", runningVersion: "plain", pending: "plain", view: "plain" },
   arguments: Object.keys(CONFIG_APPLY_ARGUMENTS.fields),
-  ignorable: ["node", "endpoint", "fingerprint", "machineId"],
+  ignorable: ["node", "endpoint", "firstContact", "fingerprint", "machineId"],
 };
 
 /** Keeps one machine on its config and, where the program pins one, on its Talos release. */
@@ -91,7 +93,7 @@ export class ConfigApply extends TalosResource {
       dependsOn: opts?.dependsOn,
     };
     stack = { self: this, secrets, neighbours: joinStack({ resource: this, machines, lone }) };
-    resolve<Peer>({ name, node: args.node, endpoint: args.endpoint }).then(
+    resolve<Peer>({ name, node: args.node, endpoint: args.endpoint, firstContact: args.firstContact }).then(
       ({ value }) => isDialable(value) && machines.push(value),
       () => undefined,
     );
@@ -105,8 +107,8 @@ interface Stack {
   readonly neighbours: () => Neighbour[];
 }
 
-const isDialable = ({ node, endpoint }: Peer) =>
-  [node, endpoint ?? node].every(
+const isDialable = ({ node, endpoint, firstContact }: Peer) =>
+  [node, endpoint ?? node, firstContact ?? node].every(
     (address) => typeof address === "string" && !isUnknown(address) && tryParseAddress(address),
   );
 

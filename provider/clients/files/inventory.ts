@@ -135,6 +135,7 @@ function layersOf(inventory: Value): [Record<string, unknown>, Path][] {
     ...below(inventory, [], ["base", "controlplane", "worker"]),
     ...below(inventory.classes, ["classes"]),
     ...below(inventory.nodes, ["nodes"]),
+    ...below(inventory.pools, ["pools"]),
   ];
 }
 
