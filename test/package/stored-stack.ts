@@ -1,15 +1,17 @@
-// The stack whose state is kept in test/fixtures/state. `npm run record-state` makes that anew.
+// The stack whose state is kept in test/fixtures/state. `npm run record-state` writes the newest format's fixture.
 import fs from "node:fs";
 import { simulate } from "../support/e2e";
+import { startFactory } from "../support/image-factory";
 import { Stack } from "../support/pulumi";
 
-export const FIXTURE = "test/fixtures/state/stack.json";
+/** By format version, from 1. */
+export const FIXTURES = ["test/fixtures/state/stack.json", "test/fixtures/state/stack-2.json"];
 /** It guards only the keys of a cluster that was simulated once. */
 export const PASSPHRASE = "throwaway";
 export const OS_VERSION = "v1.14.0";
 export const NAMES = ["cp-1", "worker-1", "worker-2"];
 
-// The cluster endpoint and the factory are never dialled: the health level is "etcd", and the schematic is empty.
+// The cluster endpoint is never dialled, since the health level is "etcd". Nor is the factory, once it is recorded.
 export const PROGRAM = `
 const [cp, worker, lone] = settings.nodes;
 const lifetime = "3650d";
@@ -30,7 +32,8 @@ const cluster = new talos.Cluster("prod", {
 const configuration = new talos.MachineConfiguration("worker-2", { ...common, machineType: "worker", hostname: "worker-2", patches });
 new talos.ConfigApply("worker-2", { secrets, configuration, node: lone }, { dependsOn: cluster });
 new talos.Talosconfig("reader", { secrets, clusterName: "prod", endpoints: [cp], roles: ["os:reader"], lifetime });
-new talos.ImageSchematic("plain", { osVersion: "${OS_VERSION}", imageFactory: "https://factory.invalid" });
+new talos.ImageSchematic("plain", { osVersion: "${OS_VERSION}", imageFactory: settings.imageFactory ?? "https://factory.invalid" });
+if (settings.format >= 2) new talos.EtcdMembers("members", { secrets, controlPlanes: [cp] }, { dependsOn: cluster });
 if (settings.kubernetes) {
   const admin = new talos.Kubeconfig("admin", { secrets, clusterName: "prod", clusterEndpoint: settings.kubernetes, lifetime });
   new talos.CloudNodes("cloud", {
@@ -49,7 +52,12 @@ export async function addressesOf(simulator) {
 
 export async function record() {
   const simulator = await simulate({ nodes: NAMES.length, osVersion: OS_VERSION, kubernetes: true });
-  const stack = await Stack.create(PROGRAM, { nodes: simulator.addresses }, { passphrase: PASSPHRASE });
+  const { imageFactory } = await startFactory();
+  const stack = await Stack.create(
+    PROGRAM,
+    { nodes: simulator.addresses, imageFactory, format: FIXTURES.length },
+    { passphrase: PASSPHRASE },
+  );
   await stack.up();
   await stack.set(await addressesOf(simulator)).up();
   const state = await stack.state();
@@ -59,6 +67,6 @@ export async function record() {
     delete resource.stackTrace;
   }
   delete state.deployment.manifest.plugins;
-  fs.writeFileSync(FIXTURE, `${JSON.stringify(state, undefined, 1)}\n`);
+  fs.writeFileSync(FIXTURES.at(-1), `${JSON.stringify(state, undefined, 1)}\n`);
   await simulator.stop();
 }

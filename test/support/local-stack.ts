@@ -48,6 +48,17 @@ function patient(environment) {
   };
 }
 
+/** Pulumi's SDK takes several stack traces for each property, and the test runner maps each to its source. */
+function withoutStacks(declare) {
+  const limit = Error.stackTraceLimit;
+  Error.stackTraceLimit = 0;
+  try {
+    declare();
+  } finally {
+    Error.stackTraceLimit = limit;
+  }
+}
+
 export class LocalStack {
   /** By type and name, in the order of their last registration. */
   #state = new Map();
@@ -137,8 +148,8 @@ export class LocalStack {
     await withLocalStorage(async () => {
       await pulumi.runtime.setMocks({ newResource, call: () => ({}) }, "project", this.name, command === "preview");
       const exports = {};
-      await pulumi.runtime.runInPulumiStack(
-        async () => void this.program({ pulumi, talos, settings: this.settings, exports }),
+      await pulumi.runtime.runInPulumiStack(async () =>
+        withoutStacks(() => this.program({ pulumi, talos, settings: this.settings, exports })),
       );
       await pulumi.runtime.waitForRPCs();
       // The summary is printed a few turns after the last registration.

@@ -34,9 +34,9 @@ export class Stack {
   }
 
   /** A stack of the project in `folder`. */
-  static async in(folder, { env, passphrase } = {}) {
+  static async in(folder, { env, passphrase, name = "test" } = {}) {
     const stack = new Stack(folder, { ...localBackend(scratch(), passphrase), ...env });
-    await stack.must(["stack", "init", "test"]);
+    await stack.must(["stack", "init", name]);
     return stack;
   }
 
@@ -73,7 +73,7 @@ export class Stack {
   previewFails = () => this.mustFail(["preview"]);
   previewsNoChange = () => this.preview("--expect-no-changes");
   up = (...flags) => this.must(["up", "--yes", "--skip-preview", ...flags]);
-  upFails = () => this.mustFail(["up", "--yes", "--skip-preview"]);
+  upFails = (...flags) => this.mustFail(["up", "--yes", "--skip-preview", ...flags]);
   refresh = (...flags) => this.must(["refresh", "--yes", "--skip-preview", ...flags]);
   destroy = () => this.must(["destroy", "--yes", "--skip-preview"]);
 
@@ -86,6 +86,11 @@ export class Stack {
   outputs = () => this.#json(["stack", "output", "--json", "--show-secrets"]);
   /** The exported state, with its secrets encrypted. */
   state = () => this.#json(["stack", "export"]);
+
+  /** The URN of a resource of this package, by its kind and name. */
+  async urn(kind, name) {
+    return (await this.resources(kind)).find(({ urn }) => urn.endsWith(`::${name}`)).urn;
+  }
 
   /** The state of the resources of one kind, such as `ConfigApply`. */
   async resources(kind) {
