@@ -1,4 +1,5 @@
 export type {
+  BackupArgs,
   ClusterArgs,
   ClusterConfigurationArgs,
   LayerArgs,
@@ -8,6 +9,8 @@ export type {
 } from "./cluster/args";
 export { Cluster } from "./cluster/cluster";
 export { ClusterConfiguration, type ConfiguredClusterArgs } from "./cluster/cluster-configuration";
+export type { ClusterNode } from "./cluster/nodes";
+export type { SnapshotFileArgs } from "./dynamic/restore";
 export { Bootstrap, type BootstrapArgs } from "./resources/bootstrap";
 export { CloudNodes, type CloudNodesArgs } from "./resources/cloud-nodes";
 export { ClusterSecrets, type ClusterSecretsArgs, type SecretsInput } from "./resources/cluster-secrets";

@@ -5,6 +5,7 @@ import { withoutPasswords } from "../config/redact/url-secrets";
 import { UnreadableFileError } from "../clients/files/read";
 import { registerController } from "./controller";
 import { registerDiff } from "./diff";
+import { registerEtcd } from "./etcd";
 import { EXIT, UsageError } from "./exit";
 import { registerExplain } from "./explain";
 import { registerHardware } from "./hardware";
@@ -12,6 +13,7 @@ import { registerImport } from "./import";
 import { registerPlan, registerSecrets } from "./pulumi-output";
 import { registerRender } from "./render";
 import { registerSimulate } from "./simulate";
+import { registerStatus } from "./status";
 import { registerTranslate } from "./translate";
 import { registerValidate } from "./validate";
 
@@ -24,6 +26,8 @@ const commands: ((program: Command) => void)[] = [
   registerTranslate,
   registerRender,
   registerHardware,
+  registerStatus,
+  registerEtcd,
   registerImport,
   registerPlan,
   registerSecrets,

@@ -1,13 +1,17 @@
 import { isRefusal } from "../clients/talos";
 import { label, type Peer } from "../plan/peer";
+import type { Restore } from "../plan/recovery";
 import { anyHasEtcdData, describeService, isRunning, survey } from "./etcd";
 import { NotYet, type Operation } from "./operation";
+import { awaitRestored, uploadSnapshot } from "./restore";
 
 export interface EtcdStart {
   /** etcd starts on the first that is not locked. */
   readonly controlPlanes: readonly (Peer & { readonly locked?: boolean })[];
   readonly departing?: readonly Peer[];
   readonly hasInit?: boolean;
+  /** Default: etcd starts empty. */
+  readonly restore?: Restore;
   /** Called just before etcd is started. It throws if the plan lacks that. */
   readonly beforeStart: () => void;
 }
@@ -18,7 +22,7 @@ export interface EtcdStart {
  */
 export async function startEtcd(
   operation: Operation,
-  { controlPlanes, departing = [], hasInit, beforeStart }: EtcdStart,
+  { controlPlanes, departing = [], hasInit, restore, beforeStart }: EtcdStart,
 ) {
   const unlocked: Peer[] = controlPlanes.filter(({ locked }) => !locked);
   const first = unlocked[0]!;
@@ -32,14 +36,16 @@ export async function startEtcd(
     if (hasInit) throw new NotYet("the control plane of type init has not started it");
     beforeStart();
     operation.stopIfCancelled();
+    if (restore) await uploadSnapshot(operation, first, restore);
     asked = true;
     try {
-      await operation.connect(first).bootstrap();
+      await operation.connect(first).bootstrap({ recoverEtcd: !!restore, skipHashCheck: restore?.skipHashCheck });
     } catch (error) {
       if (!isRefusal(error, "ALREADY_EXISTS")) throw error;
     }
   });
   if (!asked) return false;
+  if (restore) await awaitRestored(operation, first, restore);
   // Talos answers before etcd exists, and forgets the request if the machine reboots by then.
   await operation.until(`etcd to start on ${label(first)}`, async () => {
     const [view] = await survey(operation, [first]);

@@ -1,6 +1,7 @@
 // What the control planes say of etcd.
 import { type EtcdMember, isRefusal, parseAddress, type Service, type TalosClient } from "../clients/talos";
 import { blankAddressOf, label, type Peer } from "../plan/peer";
+import { IF_ALL_ARE_LOST, IF_QUORUM_IS_LOST } from "../plan/recovery";
 import { ifAnswered, NotYet, type Operation } from "./operation";
 
 export interface EtcdView {
@@ -47,11 +48,8 @@ export async function listMembers(views: readonly EtcdView[]): Promise<{ members
     if (members) return { members, client };
   }
   const isNowhere = views.every(({ service }) => service?.state === "Preparing");
-  throw new NotYet(
-    isNowhere
-      ? "no control plane has an etcd. If all were lost, `pulumi up --replace` of the Bootstrap starts an empty one"
-      : `etcd has no quorum: ${describeUnhealthy(views) || "no member has a leader"}`,
-  );
+  if (isNowhere) throw new NotYet("no control plane has an etcd", IF_ALL_ARE_LOST);
+  throw new NotYet(`etcd has no quorum: ${describeUnhealthy(views) || "no member has a leader"}`, IF_QUORUM_IS_LOST);
 }
 
 /** The hosts of a member's peer URLs. */

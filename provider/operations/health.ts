@@ -99,7 +99,7 @@ async function checkHealth(operation: Operation, machines: readonly Judged[], { 
   });
 }
 
-function serviceProblem(services: readonly Service[], withEtcd: boolean): string | undefined {
+export function serviceProblem(services: readonly Service[], withEtcd: boolean): string | undefined {
   for (const id of withEtcd ? ["etcd", "kubelet"] : ["kubelet"]) {
     const service = services.find((each) => each.id === id);
     if (service?.state !== "Running" || !service.healthy) return describeService(id, service);

@@ -9,7 +9,15 @@ import type { Environment } from "./environment";
 import type { Session } from "./session";
 
 /** Thrown inside `until`: what is still in the way. */
-export class NotYet extends Error {}
+export class NotYet extends Error {
+  /** `fix` is told only if the wait times out. */
+  constructor(
+    message: string,
+    readonly fix?: string,
+  ) {
+    super(message);
+  }
+}
 
 /** Thrown by `until` at its deadline. */
 export class TimedOut extends Error {}
@@ -141,7 +149,10 @@ export class Operation {
         if (!isWrongCertificate(error)) lastMendable = waited;
         if (!mayMend(error) || before - lastMendable > CERTIFICATE_GRACE_MS) throw error;
         const wait = `${Math.round(waited / 1000)}s waiting for ${goal}`;
-        if (waited >= timeoutMs) throw new TimedOut(`timed out after ${wait}: ${messageOf(error)}`, { cause: error });
+        if (waited >= timeoutMs) {
+          const fix = error instanceof NotYet && error.fix ? `. Fix: ${error.fix}` : "";
+          throw new TimedOut(`timed out after ${wait}: ${messageOf(error)}${fix}`, { cause: error });
+        }
         if (waited - reported >= PROGRESS_INTERVAL_MS) {
           reported = waited;
           // Pulumi cuts a status line off at the terminal's width, so the cause goes first.

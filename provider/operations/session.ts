@@ -23,6 +23,7 @@ export class Session {
   readonly looks = new Map<string, Sight>();
   private readonly credentials = new Map<string, { issuedAt: number; issuing: Promise<Credentials> }>();
   private readonly queues = new Map<string, Promise<unknown>>();
+  private readonly jobs = new Map<string, Promise<boolean>>();
   private readonly answered = new Map<string, Map<string, Peer & { controlPlane: boolean }>>();
 
   constructor(readonly environment: Environment) {}
@@ -44,6 +45,13 @@ export class Session {
       result.catch(() => undefined),
     );
     return result;
+  }
+
+  /** Runs `job` unless it was done, or has failed, earlier in this run. It returns false if it had nothing to do yet. */
+  async once(key: string, job: () => Promise<boolean>): Promise<void> {
+    const outcome = (this.jobs.get(key) ?? Promise.resolve(false)).then((isDone) => isDone || job());
+    this.jobs.set(key, outcome);
+    await outcome;
   }
 
   noteAnswer(cluster: string, machine: Peer & { controlPlane: boolean }): void {

@@ -1,6 +1,8 @@
 // The end of a whole Cluster. There is no quorum left to protect, and pods have nowhere to go.
 import { canonicalAddress, label, type Peer } from "../plan/peer";
+import type { BackupTarget } from "../plan/recovery";
 import { isControlPlane, type Sighting } from "../plan/sight";
+import { backUpLast } from "./backup";
 import { BRIEFLY, isHealthy, survey } from "./etcd";
 import { inBatches } from "./in-batches";
 import { lookForLeaver } from "./look";
@@ -8,9 +10,16 @@ import { ifAnswered, type Operation } from "./operation";
 import { warnNotWiped } from "./remove-machine";
 import { reset } from "./reset";
 
-/** Wipes the machines that carry this owner's mark, workers first. */
-export async function wipeAll(operation: Operation, machines: readonly Peer[], owner: string): Promise<void> {
+/** Wipes the machines that carry this owner's mark, workers first. With `backup`, etcd is saved before that. */
+export async function wipeAll(
+  operation: Operation,
+  machines: readonly Peer[],
+  owner: string,
+  backup?: BackupTarget,
+): Promise<void> {
   const own = await markedAmong(operation, machines, owner);
+  const holders = own.filter(({ seen }) => seen.hasEtcdData).map(({ machine }) => machine);
+  if (backup && holders.length > 0) await backUpLast(operation, backup, holders);
   const wipe = async ({ machine, seen }: Found) => {
     operation.stopIfCancelled();
     if (isControlPlane(seen)) await leaveIfPossible(operation, machine);

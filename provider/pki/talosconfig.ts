@@ -4,6 +4,18 @@ import { nearest } from "../core/suggest";
 import { emitYaml, type Node, nodeAt, readYaml, textAt } from "../config/yaml";
 import { keyPairProblems, NO_CERTIFICATE, tryCertificate } from "./check-secrets";
 
+/** One of a Cluster's nodes, as its talosconfig lists it. */
+export interface ListedNode {
+  readonly name: string;
+  readonly type: string;
+  readonly node: string;
+  readonly endpoint?: string;
+  readonly hostname?: string;
+}
+
+/** The key of that list in a context. talosctl ignores it, and drops it when it rewrites the file. */
+const FLEET_KEY = "talosFleetNodes";
+
 /** One context of a talosconfig. `ca`, `crt` and `key` are PEM, the key with Talos's label. */
 export interface TalosContext {
   readonly name: string;
@@ -14,13 +26,22 @@ export interface TalosContext {
   readonly key: string;
   /** The cluster's name, where the file gives one. */
   readonly cluster?: string;
+  /** Every node, for `talos-fleet status`. `nodes` cannot serve, since plain talosctl commands go to all of those. */
+  readonly fleet?: readonly ListedNode[];
 }
 
 /** A talosconfig with this one context. */
-export function formatTalosconfig({ name, endpoints, nodes, ca, crt, key, cluster }: TalosContext): string {
+export function formatTalosconfig({ name, endpoints, nodes, ca, crt, key, cluster, fleet }: TalosContext): string {
   const credentials = { ca: toBase64(ca), crt: toBase64(crt), key: toBase64(key) };
   const context = { endpoints, ...(nodes?.length ? { nodes } : {}), ...credentials, ...(cluster ? { cluster } : {}) };
-  return emitYaml({ context: name, contexts: { [name]: context } });
+  const listed = fleet?.map(({ name, type, node, endpoint, hostname }) => ({
+    name,
+    type,
+    node,
+    ...(endpoint ? { endpoint } : {}),
+    ...(hostname ? { hostname } : {}),
+  }));
+  return emitYaml({ context: name, contexts: { [name]: { ...context, ...(listed ? { [FLEET_KEY]: listed } : {}) } } });
 }
 
 /** Reads the named context, or else the file's current one. It must have a client certificate. */
@@ -43,9 +64,36 @@ export function parseTalosconfig(text: string, options: { context?: string; sour
   // `target` is the older name of a single endpoint.
   const endpoints = [...addresses("endpoints"), textAt(context, "target") ?? ""].filter(Boolean);
   const nodes = addresses("nodes");
+  const fleet = fleetIn(context);
+  if (fleet?.some(({ name, node }) => !name || !node))
+    problems.push({ path: `${path}.${FLEET_KEY}`, message: "must be a list of nodes, each with a name and a node" });
   if (problems.length > 0) throw new ConfigError(problems.map((problem) => ({ ...problem, source: context.source })));
   const cluster = textAt(context, "cluster");
-  return { name, endpoints, nodes, ca: fromBase64(ca), crt: fromBase64(crt), key: fromBase64(key), cluster };
+  return {
+    name,
+    endpoints,
+    nodes,
+    ca: fromBase64(ca),
+    crt: fromBase64(crt),
+    key: fromBase64(key),
+    cluster,
+    ...(fleet && { fleet }),
+  };
+}
+
+function fleetIn(context: Node): ListedNode[] | undefined {
+  const list = nodeAt(context, [FLEET_KEY]);
+  if (!list) return undefined;
+  return (list.kind === "list" ? list.items : [list]).map((item) => {
+    const [name = "", type = "worker", node = "", endpoint, hostname] = [
+      "name",
+      "type",
+      "node",
+      "endpoint",
+      "hostname",
+    ].map((field) => textAt(item, field));
+    return { name, type, node, endpoint, hostname };
+  });
 }
 
 function chooseContext(text: string, sourceName: string, wanted?: string): { name: string; context: Node } {

@@ -18,6 +18,10 @@ export type PlanAction =
   /** Waits for the health of a machine whose last change was interrupted, and uncordons it. */
   | "resume"
   | "etcd-bootstrap"
+  /** Saves a snapshot of etcd. Several plans of a Cluster may have this step, and it is taken once. */
+  | "etcd-backup"
+  /** Starts etcd from a snapshot. */
+  | "etcd-restore"
   | "etcd-join"
   /** Takes a member out of etcd: by itself if its machine answers, else through a peer. */
   | "etcd-leave"

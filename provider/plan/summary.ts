@@ -25,6 +25,7 @@ const TOTALS: readonly (readonly [PlanAction, string])[] = [
   ["upgrade", "Upgrades"],
   ["drain", "Drains"],
   ["reboot", "Reboots"],
+  ["etcd-restore", "etcd restores"],
   ["etcd-join", "etcd joins"],
   ["etcd-leave", "etcd leaves"],
   ["wipe", "WIPES"],

@@ -1,11 +1,13 @@
-// Bootstrap starts etcd, once in a cluster's life.
+// Bootstrap starts etcd, once in a cluster's life. With `restoreFrom`, it does so again whenever all of etcd's data is lost.
 import { described } from "../core/shape";
-import { startEtcd } from "../operations/bootstrap";
-import type { Peer } from "../plan/peer";
+import { type EtcdStart, startEtcd } from "../operations/bootstrap";
+import { awaitHealthy } from "../operations/health";
+import type { HealthLevel } from "../plan/peer";
 import { planOf, refuseUnplanned, stepOf } from "../plan/plan";
 import { type Arguments, nodeAddress, offlinePreviewField, secretsField, someOf, timeoutField } from "./arguments";
 import type { Lifecycle } from "./lifecycle";
-import { operate, type Reach, sightsOf } from "./reach";
+import { discreetly, operate, sightsOf } from "./reach";
+import { type ControlPlanes, planRestore, restoreFromField, type RestoreRun } from "./restore";
 
 export const BOOTSTRAP_ARGUMENTS: Arguments = {
   fields: {
@@ -14,6 +16,7 @@ export const BOOTSTRAP_ARGUMENTS: Arguments = {
       "Every control plane. etcd starts on the first. A change has no effect.",
       someOf(nodeAddress),
     ),
+    restoreFrom: restoreFromField,
     timeout: timeoutField,
     offlinePreview: offlinePreviewField,
   },
@@ -28,24 +31,24 @@ export interface BootstrapInputs {
 export interface BootstrapOutputs extends BootstrapInputs {
   /** When this resource started etcd. Empty if the cluster had one already. */
   readonly bootstrappedAt: string;
-  /** The run of the Cluster in which it did. */
+  /** The run of the Cluster in which it started an empty one, so that no workload could be disturbed. */
   readonly bootstrappedIn?: string;
 }
 
 /** The control planes are not stored: no change to them ever bootstraps the cluster again. */
-export interface BootstrapRun extends Reach {
+export interface BootstrapRun extends RestoreRun, ControlPlanes {
   readonly name: string;
-  readonly controlPlanes: readonly Peer[];
-  /** Control planes that the program has dropped or replaced. One that answers may still hold the cluster's etcd. */
-  readonly departing?: readonly Peer[];
-  /** A control plane of type `init` starts etcd by itself. */
-  readonly hasInit?: boolean;
+  readonly controlPlanes: EtcdStart["controlPlanes"];
+  /** What a Cluster's control planes must reach after a restore, before any worker changes. */
+  readonly health?: HealthLevel;
 }
 
 export const bootstrap: Lifecycle<BootstrapInputs, BootstrapOutputs, BootstrapRun> = {
   async check(olds, news, context) {
-    if (olds?.clusterId === news.clusterId) return { plan: planOf() };
-    const { name, controlPlanes } = context.transient;
+    const { name, controlPlanes, restore, access } = context.transient;
+    const isStarted = olds?.clusterId === news.clusterId;
+    if (restore) return discreetly(access, () => planRestore(context, isStarted));
+    if (isStarted) return { plan: planOf() };
     const sights = await sightsOf(context, controlPlanes);
     if (sights.some((seen) => seen.state === "configured" && seen.hasEtcdData)) return { plan: planOf() };
     const isForecast = sights.some(({ state }) => state !== "configured" && state !== "blank");
@@ -57,9 +60,17 @@ export const bootstrap: Lifecycle<BootstrapInputs, BootstrapOutputs, BootstrapRu
 
   async apply(olds, news, context) {
     const { transient: run, plan } = context;
-    const beforeStart = () => refuseUnplanned([stepOf("etcd-bootstrap", run.name, "start etcd")], plan);
-    const started = await operate(olds, context, (operation) => startEtcd(operation, { ...run, beforeStart }));
-    if (started) return { ...news, bootstrappedAt: new Date().toISOString(), bootstrappedIn: run.clusterRun };
+    const { restore, health, controlPlanes } = run;
+    const step = stepOf(restore ? "etcd-restore" : "etcd-bootstrap", run.name, "start etcd");
+    const started = await operate(olds, context, async (operation) => {
+      const started = await startEtcd(operation, { ...run, beforeStart: () => refuseUnplanned([step], plan) });
+      // The control planes had their turn before there was an etcd, so nothing has judged them yet.
+      const judged = controlPlanes.filter(({ locked }) => !locked).map((peer) => ({ ...peer, controlPlane: true }));
+      if (started && restore && health) await awaitHealthy(operation, judged, { controlPlanes, health });
+      return started;
+    });
+    const bootstrappedIn = restore ? undefined : run.clusterRun;
+    if (started) return { ...news, bootstrappedAt: new Date().toISOString(), bootstrappedIn };
     return { ...news, bootstrappedAt: olds?.bootstrappedAt ?? "" };
   },
 };

@@ -19,6 +19,7 @@ import { howToRestoreSecrets } from "../plan/lost-secrets";
 import type { DestroyPolicy } from "../plan/machine-inputs";
 import { canonicalAddress, isReplaced, isSameAddress } from "../plan/peer";
 import { planOf, stepOf } from "../plan/plan";
+import type { BackupTarget } from "../plan/recovery";
 import type { RosterEntry } from "../plan/removal";
 import type { CheckContext, Lifecycle } from "./lifecycle";
 import { discreetly, operate, type Reach, sightsOf, surveyCluster } from "./reach";
@@ -36,6 +37,8 @@ export interface ClaimInputs {
   readonly access: string;
   /** The machines are workers of another stack's cluster. Each then owns its mark, and removes its own machine. */
   readonly external?: boolean;
+  /** Only where the delete wipes machines. */
+  readonly backup?: BackupTarget;
   /** `check` sets it. */
   readonly owner?: string;
 }
@@ -72,7 +75,7 @@ export const claim: Lifecycle<ClaimInputs, ClaimInputs, ClaimRun> = {
     const left = machines.filter((machine) => !wiped.includes(machine));
     refuseAfterFailure({ session }, "the Cluster was not deleted");
     await Operation.run(session, accessOf(stored), stored.timeout, (operation) =>
-      wipeAll(operation, wiped, stored.owner!),
+      wipeAll(operation, wiped, stored.owner!, stored.backup),
     );
     await Operation.run(session, accessOf(stored), Math.min(stored.timeout, REFRESH_TIMEOUT), (operation) =>
       inBatches(left, (machine) => letGo(operation, machine, [stored.owner])),

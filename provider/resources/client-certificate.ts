@@ -102,7 +102,13 @@ function clientCertificate(
       const reason = olds && reasonToRenew(olds, { ...news, issuer });
       if (olds && !reason) {
         return {
-          inputs: { ...news, issuer, certificate: olds.certificate, expiresAt: olds.expiresAt },
+          inputs: {
+            ...news,
+            context: contextOf(olds, news),
+            issuer,
+            certificate: olds.certificate,
+            expiresAt: olds.expiresAt,
+          },
           plan: planOf(),
         };
       }
@@ -121,6 +127,12 @@ function clientCertificate(
     },
     apply: (_olds, news) => news,
   };
+}
+
+/** A stored talosconfig without a list of nodes gains one only with another change, since its users see each. */
+function contextOf(olds: ClientCertificateInputs, news: ClientCertificateInputs): object {
+  const { fleet: _, ...rest } = news.context as { fleet?: unknown };
+  return isDeepStrictEqual(olds.context, rest) ? rest : news.context;
 }
 
 function reasonToRenew(olds: ClientCertificateInputs, news: ClientCertificateInputs): string | undefined {

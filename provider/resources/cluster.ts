@@ -16,6 +16,7 @@ import {
 import { addressFields, inventoryFields, REQUIRED_KEYS } from "../inventory/shapes";
 import { REBOOT_POLICIES } from "../plan/machine-inputs";
 import type { HealthLevel } from "../plan/peer";
+import type { BackupTarget, SnapshotFile } from "../plan/recovery";
 import {
   allowChangesField,
   type Arguments,
@@ -27,6 +28,8 @@ import {
   nodeAddress,
   secretsField,
 } from "./arguments";
+import { backupField } from "./backup";
+import { restoreFromField } from "./restore";
 
 /** What a Cluster takes beside its inventory. */
 export const CLUSTER_FIELDS = {
@@ -51,6 +54,8 @@ export const CLUSTER_FIELDS = {
     "How long the certificates of talosconfig and kubeconfig last.",
     withDefault("365d", duration()),
   ),
+  backup: backupField,
+  restoreFrom: restoreFromField,
   externalControlPlanes: described(
     "For an inventory of workers alone: the control planes, which another stack manages.",
     withDefault([], listOf(nodeAddress)),
@@ -84,5 +89,7 @@ export interface ClusterOptions extends MachinePolicy {
   readonly settle?: number;
   readonly pruneManifests: boolean;
   readonly certificateLifetime: number;
+  readonly backup?: Omit<BackupTarget, "clusterName">;
+  readonly restoreFrom?: string | SnapshotFile;
   readonly externalControlPlanes: readonly NodeAddressValue[];
 }

@@ -11,7 +11,8 @@ import { quorumOf } from "../plan/quorum";
 import { type DeletionOptions, isProtected, oldMachineOf } from "../plan/removal";
 import type { Sight } from "../plan/sight";
 import type { CheckContext, Lifecycle } from "./lifecycle";
-import { discreetly, operate, type Reach, sightsOf } from "./reach";
+import { discreetly, operate, sightsOf } from "./reach";
+import { refuseBadRestore, type RestoreRun } from "./restore";
 
 export interface ControlPlane extends Peer, DeletionOptions {
   readonly hostname?: string;
@@ -28,7 +29,7 @@ export interface EtcdMembershipInputs {
   readonly order?: readonly string[];
 }
 
-export interface EtcdMembershipRun extends Reach, DeletionOptions {
+export interface EtcdMembershipRun extends RestoreRun, DeletionOptions {
   readonly onDestroy: DestroyPolicy;
   readonly allowChanges: readonly GuardedChange[];
   /** The addresses of the stack's other Clusters and ConfigApplys. */
@@ -38,7 +39,14 @@ export interface EtcdMembershipRun extends Reach, DeletionOptions {
 const REMEMBERED = 6;
 
 export const etcdMembership: Lifecycle<EtcdMembershipInputs, EtcdMembershipInputs, EtcdMembershipRun> = {
-  check: (olds, news, context) => discreetly(context.transient.access, () => check(olds, news, context)),
+  check: (olds, news, context) =>
+    discreetly(context.transient.access, async () => {
+      const checked = await check(olds, news, context);
+      // This is the last check before a machine is touched. A first preview may be that of a cluster to adopt.
+      const joining = olds ? compare(olds, news).joining : context.isPreview ? [] : news.controlPlanes;
+      await refuseBadRestore(context, { ...checked.inputs, newcomers: joining.map(({ name }) => name) });
+      return checked;
+    }),
 
   async apply(olds, news, context) {
     const planned = context.plan.steps.map(({ node }) => node);

@@ -1,5 +1,6 @@
 // The kinds of resource. Their names are a stored format.
 import type { Session } from "../operations/session";
+import { exposureOfDepartures, exposureOfMachine, withBackup } from "./backup";
 import { bootstrap } from "./bootstrap";
 import { claim } from "./claim";
 import { kubeconfig, talosconfig } from "./client-certificate";
@@ -22,11 +23,11 @@ const lifecycles = {
   Claim: claim,
   CloudNodes: cloudNodes,
   ClusterSecrets: clusterSecrets,
-  ConfigApply: configApply,
-  ControlPlaneUpgrade: controlPlaneUpgrade,
-  Departures: departures,
+  ConfigApply: withBackup(configApply, exposureOfMachine),
+  ControlPlaneUpgrade: withBackup(controlPlaneUpgrade),
+  Departures: withBackup(departures, exposureOfDepartures),
   EtcdMembers: etcdMembers,
-  EtcdMembership: etcdMembership,
+  EtcdMembership: withBackup(etcdMembership, (_olds, { departing }) => ({ departing })),
   Health: health,
   ImageSchematic: imageSchematic,
   Kubeconfig: kubeconfig,

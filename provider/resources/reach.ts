@@ -8,6 +8,7 @@ import { Operation } from "../operations/operation";
 import { lookAt, lookAtAll, type Surveying } from "../operations/survey";
 import { canonicalAddress, type Peer } from "../plan/peer";
 import type { Plan } from "../plan/plan";
+import type { Backup } from "../plan/recovery";
 import type { Sight } from "../plan/sight";
 import type { ApplyContext, CheckContext } from "./lifecycle";
 
@@ -27,6 +28,8 @@ export interface Reach {
   readonly secretsAreNew?: boolean;
   /** Random, and the same for all resources of one Cluster in one run of the program. */
   readonly clusterRun?: string;
+  /** Of a Cluster that has asked for it. */
+  readonly backup?: Backup;
 }
 
 export function surveyingOf({ session, transient, isPreview, isOffline }: CheckContext<Reach>): Surveying {

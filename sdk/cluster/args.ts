@@ -2,6 +2,7 @@ import type * as pulumi from "@pulumi/pulumi";
 import type { MachineType } from "../../provider/config/options";
 import type { Inventory, InventoryNode, Layer, Pool } from "../../provider/inventory";
 import type { HealthLevel } from "../../provider/plan/peer";
+import type { SnapshotFileArgs } from "../dynamic/restore";
 import type { DeepInput, Duration, InputsOf, NodeAddress } from "../inputs/types";
 import type { PatchInput } from "../patches";
 import type { SecretsInput } from "../resources/cluster-secrets";
@@ -36,6 +37,13 @@ export interface ClusterConfigurationArgs extends Pick<
   readonly nodes: Readonly<Record<string, Omit<NodeArgs, keyof NodeAddressArgs>>>;
   /** Default: the configuration makes its own. */
   readonly secrets?: SecretsInput;
+}
+
+export interface BackupArgs {
+  /** The folder for the snapshots, which is made if need be. A relative path starts at the project. */
+  readonly directory: pulumi.Input<string>;
+  /** The age public keys to encrypt each snapshot to. Default: none, and the file is not encrypted. */
+  readonly recipients?: DeepInput<readonly string[]>;
 }
 
 /** An inventory, and how to roll it out. */
@@ -75,6 +83,16 @@ export interface ClusterArgs
   readonly pruneManifests?: pulumi.Input<boolean>;
   /** How long the certificates of `talosconfig` and `kubeconfig` last. `up` renews them. Default: `"365d"`. */
   readonly certificateLifetime?: pulumi.Input<Duration>;
+  /**
+   * Saves a snapshot of etcd before an `up` upgrades, removes or rotates anything on the control plane, and before a
+   * destroy wipes it. If that fails, the run stops. Default: no snapshot is taken.
+   */
+  readonly backup?: pulumi.Input<BackupArgs>;
+  /**
+   * A snapshot from which to start etcd when no control plane has etcd data. While one has, the file is not read, so
+   * this may stay in the program. Default: a new cluster starts with an empty etcd.
+   */
+  readonly restoreFrom?: pulumi.Input<string | SnapshotFileArgs>;
   /** For an inventory of workers alone: the control planes, which another stack manages. */
   readonly externalControlPlanes?: DeepInput<readonly NodeAddress[]>;
 }

@@ -13,6 +13,7 @@ import type { ClusterArgs } from "./args";
 import { Children } from "./children";
 import { unlessCircular } from "./circular";
 import { type ConfiguredClusterArgs, secretsOf, takeConfiguration } from "./cluster-configuration";
+import { type ClusterNode, nodeOutputsOf } from "./nodes";
 import { declareParts } from "./parts";
 import { type ClusterPlan, planCluster } from "./plan";
 import { declareConfiguration, textOf } from "./rendered-parts";
@@ -22,7 +23,7 @@ import { declareConfiguration, textOf } from "./rendered-parts";
  * one batch at a time.
  */
 export class Cluster extends pulumi.ComponentResource {
-  /** An administrator's talosconfig, with the control planes as endpoints. Secret. */
+  /** An administrator's talosconfig, with the control planes as endpoints, and a list of all nodes. Secret. */
   readonly talosconfig: pulumi.Output<string>;
   /** An administrator's kubeconfig. What uses it waits until the cluster is healthy. Secret. */
   readonly kubeconfig: pulumi.Output<string>;
@@ -37,6 +38,8 @@ export class Cluster extends pulumi.ComponentResource {
    * @internal
    */
   readonly planned: () => Promise<ClusterPlan>;
+  /** What is known of each node, once its own change is done. It is secret only if a part of it came from a secret. */
+  readonly nodes: Readonly<Record<string, pulumi.Output<ClusterNode>>>;
 
   constructor(name: string, args: ClusterArgs | ConfiguredClusterArgs, opts?: pulumi.ComponentResourceOptions) {
     const { configuration, ...own } = args as ClusterArgs & Partial<ConfiguredClusterArgs>;
@@ -63,7 +66,7 @@ export class Cluster extends pulumi.ComponentResource {
         ] as const;
       const deletion = new Map(await Promise.all(["", ...nodes.map((node) => node.name)].map(optionsOf)));
       const hasControlPlanes = nodes.some(({ type }) => type !== "worker");
-      return planCluster(given, { hasControlPlanes, opts, deletion }, await handover?.rendering);
+      return planCluster(given, { name, hasControlPlanes, opts, deletion }, await handover?.rendering);
     });
     const machines: Peer[] = [];
     planning.then(
@@ -92,7 +95,7 @@ export class Cluster extends pulumi.ComponentResource {
     this.secrets = secrets;
     this.talosconfig = new Talosconfig(
       name,
-      { ...client, endpoints: planned.then(endpointsOf) as Promise<string[]> },
+      { ...client, endpoints: planned.then(endpointsOf) as Promise<string[]>, fleet: planned.then(fleetOf) },
       child,
     ).text;
     this.kubeconfig = new Kubeconfig(name, { ...client, ...server }, { ...child, dependsOn: healthy }).text;
@@ -107,8 +110,20 @@ export class Cluster extends pulumi.ComponentResource {
     this.pools =
       configuration?.pools ??
       Object.fromEntries(pools.map((each) => [each, textOf(pool(poolId(each)), planning, poolId(each))]));
+    this.nodes = nodeOutputsOf(parts.machines, planning);
     this.registerOutputs({});
   }
+}
+
+function fleetOf({ nodes, given }: ClusterPlan) {
+  const hide = <T>(value: T) => conceal(value, given.secrecy);
+  return [...nodes.values()].map(({ name, node, endpoint, plan: { type, hostname } }) => ({
+    name,
+    type,
+    node: hide(node),
+    endpoint: hide(endpoint),
+    hostname: hide(hostname),
+  }));
 }
 
 /** A control plane that is reached through another one is no endpoint. */

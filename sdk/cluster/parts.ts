@@ -56,13 +56,16 @@ export function declareParts(
       ]);
 
   const roll = new Roll(children, { claim, membership, upgrade, configurations });
-  const start = async ({ reach, controlPlanes: peers, nodes: planned }: ClusterPlan) =>
+  const start = async ({ reach, controlPlanes: peers, nodes: planned, restore, options }: ClusterPlan) =>
     bootstrapOf({
       ...reach,
       name: children.name,
       controlPlanes: peers.map((peer) => ({ ...peer, locked: planned.get(peer.name)?.locked })),
       departing: await roll.departing,
       hasInit,
+      restore,
+      health: options.health,
+      newcomers: restore && (await roll.newAmong(controlPlanes)),
     });
   const bootstrap =
     upgrade && children.declare(BOOTSTRAP, undefined, start, roll.addControlPlanes(controlPlanes, upgrade));

@@ -3,11 +3,13 @@ import { randomUUID } from "node:crypto";
 import type * as pulumi from "@pulumi/pulumi";
 import { ConfigError } from "../../provider/core/problem";
 import { anything } from "../../provider/core/shape";
+import { isUnknown, UNKNOWN } from "../../provider/core/unknown";
 import { getOwn } from "../../provider/core/value";
 import { INVENTORY_KEYS, type NodePlan } from "../../provider/inventory";
 import { Claims } from "../../provider/inventory/claims";
 import { Findings } from "../../provider/inventory/findings";
 import { type Peer, peerOf } from "../../provider/plan/peer";
+import type { Backup, Restore } from "../../provider/plan/recovery";
 import type { DeletionOptions } from "../../provider/plan/removal";
 import { peersOf, readArguments } from "../../provider/resources/arguments";
 import { CLUSTER_FIELDS, type ClusterOptions, CONFIGURED_CLUSTER_FIELDS } from "../../provider/resources/cluster";
@@ -20,6 +22,7 @@ import { refuseInertOptions, timeoutsOf } from "../dynamic/options";
 import { readAddresses } from "./addresses";
 import { uncertifiedEndpoint } from "./kubernetes-endpoint";
 import { type Rendering, renderInventory } from "./rendering";
+import { restoreOf } from "../dynamic/restore";
 
 export interface PlannedNode extends MachineAddress, DeletionOptions {
   readonly name: string;
@@ -34,6 +37,7 @@ export interface ClusterPlan extends Rendering {
   readonly given: Given;
   readonly options: ClusterOptions;
   readonly reach: Reach;
+  readonly restore?: Restore;
   /** Of the Cluster as a whole. */
   readonly deletion: DeletionOptions;
   readonly nodes: ReadonlyMap<string, PlannedNode>;
@@ -47,6 +51,7 @@ export interface ClusterPlan extends Rendering {
 }
 
 export interface ClusterContext {
+  readonly name: string;
   readonly hasControlPlanes: boolean;
   readonly opts?: pulumi.ResourceOptions;
   /** By a node's name. The empty name stands for the Cluster as a whole. */
@@ -55,7 +60,7 @@ export interface ClusterContext {
 
 /** `rendered` is what a ClusterConfiguration has made. Without it, the arguments hold the inventory. */
 export function planCluster(own: Given, context: ClusterContext, rendered?: Rendering): ClusterPlan {
-  const { hasControlPlanes, opts, deletion } = context;
+  const { name, hasControlPlanes, opts, deletion } = context;
   refuseInertOptions(opts, [...INVENTORY_KEYS, ...Object.keys({ ...CLUSTER_FIELDS, ...CONFIGURED_CLUSTER_FIELDS })]);
   const options = readOptions(own, hasControlPlanes);
   const rendering = rendered ?? renderInventory(own, Object.keys(CLUSTER_FIELDS));
@@ -63,10 +68,16 @@ export function planCluster(own: Given, context: ClusterContext, rendered?: Rend
   const addresses = rendered ? readAddresses(own.values.nodes) : {};
   const nodes = planNodes(rendering, addresses).map((node) => ({ ...node, ...deletion.get(node.name) }));
   const controlPlaneNodes = nodes.filter(({ controlPlane }) => controlPlane);
+  const backup = options.backup && backupOf(options.backup, name, given, controlPlaneNodes);
   return {
     given,
     options,
-    reach: { ...reachOf(given, timeoutsOf(options.timeout, opts), options.offlinePreview), clusterRun: randomUUID() },
+    reach: {
+      ...reachOf(given, timeoutsOf(options.timeout, opts), options.offlinePreview),
+      clusterRun: randomUUID(),
+      backup,
+    },
+    restore: restoreOf(given, options.restoreFrom),
     deletion: deletion.get("") ?? {},
     nodes: new Map(nodes.map((node) => [node.name, node])),
     controlPlaneNodes,
@@ -90,7 +101,27 @@ function readOptions({ values }: Given, hasControlPlanes: boolean): ClusterOptio
     const fix = 'give a node type: "controlplane", or name externalControlPlanes';
     throw new ConfigError([{ path: "nodes", message: "has no control plane", fix }]);
   }
+  const forEtcd = (["backup", "restoreFrom"] as const).find((key) => options[key] !== undefined);
+  if (!hasControlPlanes && forEtcd) {
+    throw new ConfigError([{ path: forEtcd, message: "belongs on the Cluster that has the control planes" }]);
+  }
   return options;
+}
+
+function backupOf(
+  target: NonNullable<ClusterOptions["backup"]>,
+  name: string,
+  given: Given,
+  nodes: readonly Peer[],
+): Backup {
+  const { directory, recipients } = isUnknown(target) ? { directory: UNKNOWN, recipients: [UNKNOWN] } : target;
+  return {
+    directory,
+    recipients,
+    clusterName: String(given.values.clusterName),
+    name,
+    controlPlanes: nodes.map(peerOf),
+  };
 }
 
 /** The arguments of a Cluster and of its ClusterConfiguration, as if the Cluster had been given them all. */

@@ -83,6 +83,12 @@ export class Roll {
     );
   }
 
+  /** In a preview, those of these nodes whose machines are planned to get their first config. */
+  async newAmong(names: readonly string[]): Promise<string[]> {
+    const plans = await Promise.all(this.named(names).map(previewedPlanOf));
+    return names.filter((_, index) => hasStep(plans[index]!.steps, "configure"));
+  }
+
   /** What each node knows of its machine, once all are done. */
   async known(): Promise<KnownNode[]> {
     if (pulumi.runtime.isDryRun()) return [];
@@ -127,6 +133,7 @@ export class Roll {
       const run = {
         timeouts: reach.timeouts,
         clusterRun: reach.clusterRun,
+        backup: node.controlPlane ? reach.backup : undefined,
         roll,
         peers,
         apiServer: await this.apiServer,

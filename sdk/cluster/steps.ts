@@ -28,23 +28,34 @@ function rosterOf({ nodes, options, reach, given, external }: ClusterPlan) {
     controlPlane: node.controlPlane,
     locked: node.locked,
   }));
-  const access = storedAccessText(given, [], machines);
+  const access = storedAccessText(given, [], [machines, reach.backup]);
   return { machines, onDestroy: options.onDestroy, timeout: reach.timeouts.delete, access, external };
 }
 
 export const CLAIM: Layout<ClaimInputs> = {
   kind: "Claim",
-  inputs: { machines: "plain", former: "secret", bundle: "secret", access: "secret" },
+  inputs: { machines: "plain", former: "secret", bundle: "secret", access: "secret", backup: "plain" },
   outputs: { owner: "plain" },
 };
 
 export function claimOf(plan: ClusterPlan): Prepared<ClaimInputs, ClaimRun> {
   const bundle = requireBundle(plan.given);
   return {
-    inputs: { ...rosterOf(plan), former: [], bundle: hasUnknown(bundle) ? UNKNOWN : formatSecrets(bundle) },
+    inputs: {
+      ...rosterOf(plan),
+      former: [],
+      bundle: hasUnknown(bundle) ? UNKNOWN : formatSecrets(bundle),
+      backup: lastBackupOf(plan),
+    },
     transient: { ...plan.reach, stack: stackName(), allowChanges: plan.options.allowChanges },
     dependsOn: secretsSourcesOf(plan),
   };
+}
+
+/** The teardown runs without the program. */
+function lastBackupOf({ reach: { backup }, options }: ClusterPlan): ClaimInputs["backup"] {
+  if (!backup || options.onDestroy === "leave") return undefined;
+  return { directory: backup.directory, recipients: backup.recipients, clusterName: backup.clusterName };
 }
 
 export const DEPARTURES: Layout<DeparturesInputs> = {
@@ -75,9 +86,10 @@ export function membershipOf(
   elsewhere: readonly string[],
 ): Prepared<EtcdMembershipInputs, EtcdMembershipRun> {
   const { onDestroy, allowChanges } = plan.options;
+  const hasInit = plan.controlPlaneNodes.some((node) => node.plan.type === "init");
   return {
     inputs: { controlPlanes: plan.controlPlaneNodes.map(entryOf), departing: [] },
-    transient: { ...plan.reach, ...plan.deletion, onDestroy, allowChanges, elsewhere },
+    transient: { ...plan.reach, ...plan.deletion, onDestroy, allowChanges, elsewhere, restore: plan.restore, hasInit },
   };
 }
 

@@ -67,7 +67,7 @@ export function machineOf(
   }: MachineSettings,
   configuration: Configuration,
   given: Given,
-  run: Pick<MachineRun, "timeouts" | "peers" | "apiServer" | "roll" | "clusterRun">,
+  run: Pick<MachineRun, "timeouts" | "peers" | "apiServer" | "roll" | "clusterRun" | "backup">,
 ): Prepared<MachineInputs, MachineRun> {
   const { config, text, view, digest, osVersion, installer, choice } = configuration;
   const { roll } = run;

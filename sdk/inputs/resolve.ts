@@ -109,6 +109,21 @@ export function outputOf<T>(
   );
 }
 
+/** As `outputOf`, for an object whose known fields stay known in a preview. `compute` says whether it is secret. */
+export function objectOutputOf<T extends object>(
+  resource: pulumi.Resource,
+  compute: () => Promise<{ value: T; isSecret: boolean }>,
+): pulumi.Output<T> {
+  const computing = resolve(resource.urn).then(compute);
+  const fields = computing.then(({ value }) =>
+    Object.entries(value).map(([key, field]: [string, unknown]) => [key, hasUnknown(field) ? pulumi.unknown : field]),
+  );
+  const value = fields.then((entries) => Object.fromEntries(entries) as T);
+  const isSecret = computing.then((result) => result.isSecret);
+  const Output = pulumi.Output as unknown as OutputConstructor;
+  return quiet(new Output([resource], value, Promise.resolve(true), isSecret, Promise.resolve([resource])));
+}
+
 /** The Output still rejects for whoever uses it, but it is no unhandled rejection if nobody does. */
 export function quiet<T>(output: pulumi.Output<T>): pulumi.Output<T> {
   const internals = output as unknown as OutputInternals;

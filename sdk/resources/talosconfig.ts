@@ -1,6 +1,6 @@
 import type * as pulumi from "@pulumi/pulumi";
 import { fromBase64 } from "../../provider/config/base64";
-import { formatTalosconfig } from "../../provider/pki";
+import { formatTalosconfig, type ListedNode } from "../../provider/pki";
 import { readArguments } from "../../provider/resources/arguments";
 import { type TALOS_ROLES, TALOSCONFIG_ARGUMENTS } from "../../provider/resources/client-certificate";
 import { prepare, requireBundle, resolveArguments } from "../dynamic/arguments";
@@ -12,7 +12,7 @@ import {
   validityInputs,
 } from "../dynamic/client-certificate";
 import { printPlan } from "../dynamic/report";
-import { TalosResource } from "../dynamic/resource";
+import { propertyOf, TalosResource } from "../dynamic/resource";
 import type { DeepInput } from "../inputs/types";
 import type { SecretsInput } from "./cluster-secrets";
 
@@ -28,6 +28,11 @@ export interface TalosconfigArgs extends CertificateArgs {
   readonly nodes?: DeepInput<readonly string[]>;
   /** A change issues a new certificate. Default: `["os:admin"]`. */
   readonly roles?: DeepInput<readonly TalosRole[]>;
+  /**
+   * A Cluster's nodes, for `talos-fleet status`.
+   * @internal
+   */
+  readonly fleet?: Promise<DeepInput<readonly ListedNode[]>>;
 }
 
 type Values = Validity & { clusterName: string; endpoints: string[]; nodes: string[]; roles: string[] };
@@ -41,17 +46,21 @@ export class Talosconfig extends TalosResource {
 
   constructor(name: string, args: TalosconfigArgs, opts?: pulumi.CustomResourceOptions) {
     const preparing = prepare(resolveArguments(args), (given) => {
+      const { fleet, ...values } = given.values as { fleet?: ListedNode[] };
       const { clusterName, endpoints, nodes, roles, ...validity } = readArguments<Values>(
-        given.values,
+        values,
         TALOSCONFIG_ARGUMENTS,
       );
-      const inputs = { context: { name: clusterName, endpoints, nodes }, roles, ...validityInputs(validity) };
+      const inputs = { context: { name: clusterName, endpoints, nodes, fleet }, roles, ...validityInputs(validity) };
       return { ...given, inputs, transient: { name, ca: requireBundle(given).certs.os } };
     });
     super(certificateLayout("Talosconfig", TALOSCONFIG_ARGUMENTS), name, preparing, opts);
     this.text = fileOf(this, async (client) => {
       const { inputs, transient } = await preparing;
-      return formatTalosconfig({ ...inputs.context, ca: fromBase64(transient.ca.crt), ...client });
+      // The check leaves the list out of a file that nothing else changes.
+      const checked = await propertyOf<{ fleet?: unknown } | string>(this, "context");
+      const fleet = typeof checked === "object" && !checked.fleet ? undefined : inputs.context.fleet;
+      return formatTalosconfig({ ...inputs.context, fleet, ca: fromBase64(transient.ca.crt), ...client });
     });
     printPlan(this);
   }

@@ -17,9 +17,13 @@ export function readBytes(path: string): Uint8Array {
   try {
     return readFileSync(path);
   } catch (cause) {
-    const { code = "", message } = cause as NodeJS.ErrnoException;
-    const where = resolve(path) === path ? "" : ` (looked for ${resolve(path)})`;
-    const problem = { source: { name: path }, message: `cannot be read: ${REASONS[code] ?? message}${where}` };
-    throw new UnreadableFileError([problem], { cause });
+    throw unreadable(path, cause as NodeJS.ErrnoException);
   }
+}
+
+export function unreadable(path: string, cause: NodeJS.ErrnoException): UnreadableFileError {
+  const { code = "", message } = cause;
+  const where = resolve(path) === path ? "" : ` (looked for ${resolve(path)})`;
+  const problem = { source: { name: path }, message: `cannot be read: ${REASONS[code] ?? message}${where}` };
+  return new UnreadableFileError([problem], { cause });
 }

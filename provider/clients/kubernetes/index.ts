@@ -13,7 +13,7 @@ export {
   type RenderedManifest,
 } from "./manifest-sources";
 export { type ManifestChange, type ManifestOptions, planManifests, syncManifests, type SyncOptions } from "./manifests";
-export { cordon, deleteNode, findNode, type NodeSummary, uncordon } from "./nodes";
+export { cordon, deleteNode, findNode, listNodes, type NodeSummary, uncordon } from "./nodes";
 export type { Manifest } from "./objects";
 export { findRemovedApis, type RemovedApiUse } from "./removed-apis";
 export { retry } from "./wait";

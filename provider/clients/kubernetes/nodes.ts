@@ -33,6 +33,10 @@ export async function findNode(client: KubernetesClient, name: string): Promise<
   return node && summarize(node);
 }
 
+export async function listNodes(client: KubernetesClient): Promise<NodeSummary[]> {
+  return (await client.list<Node>("/api/v1/nodes")).items.map(summarize);
+}
+
 /**
  * Writes the patch that `change` makes of the Node, unless the Node has changed since: then `change` is asked again.
  * Returns the Node as it is afterwards, or undefined if it is gone or another has taken its name.
