@@ -1,5 +1,5 @@
 import { ConfigError, formatPath, type Path, Problem, messageOf } from "../core/problem";
-import { anything, conform, integer, listOf, object, oneOf, text, textThat } from "../core/shape";
+import { anything, conform, described, integer, listOf, object, oneOf, type Shape, text, textThat, withDefaultNote } from "../core/shape";
 import { hasUnknown, isUnknown } from "../core/unknown";
 import { nodeAt, readYaml } from "../config/yaml";
 import { checkCloudConfig, type CloudConfig, type Findings } from "./cloud-config";
@@ -45,16 +45,30 @@ export interface SettingsContext {
 
 const DEFAULT_CONTROLLERS = ["cloud-node", "node-csr-approval"];
 const CIDRS = listOf(textThat((cidr) => parseRange(cidr) !== undefined, "a CIDR, such as 10.244.0.0/16"));
+const noted = (description: string, note: string, shape: Shape) => described(description, withDefaultNote(note, shape));
 const IPAM_FIELDS = {
-  cidrAllocatorType: oneOf("RangeAllocator", "CloudAllocator"),
-  clusterCidr: CIDRS,
-  nodeCidrMaskSize: integer(1, 128),
-  nodeCidrMaskSizeIpv4: integer(1, 32),
-  nodeCidrMaskSizeIpv6: integer(1, 128),
+  cidrAllocatorType: noted(
+    "CloudAllocator takes IPv6 blocks from each machine's own public network.",
+    "RangeAllocator",
+    oneOf("RangeAllocator", "CloudAllocator"),
+  ),
+  clusterCidr: noted("The pod ranges: one, or one of each IP family.", "the control plane's pod subnets", CIDRS),
+  nodeCidrMaskSize: described("The prefix length of each Node's block, in a single-stack cluster.", integer(1, 128)),
+  nodeCidrMaskSizeIpv4: noted("The prefix length of each Node's IPv4 block.", "24", integer(1, 32)),
+  nodeCidrMaskSizeIpv6: noted("The prefix length of each Node's IPv6 block.", "80", integer(1, 128)),
 };
-const FIELDS = { controllers: listOf(text), cloudConfig: anything, serviceClusterIpRange: CIDRS, ...IPAM_FIELDS };
+export const CONTROLLER_FIELDS = {
+  controllers: noted(
+    "Any of cloud-node, cloud-node-lifecycle, node-ipam and node-csr-approval.",
+    DEFAULT_CONTROLLERS.join(" and "),
+    listOf(text),
+  ),
+  cloudConfig: described("The cluster's name and the node transformations, or the text of a ccm-config.yaml.", anything),
+  serviceClusterIpRange: described("Ranges that no Node gets, besides the cluster's own service subnets.", CIDRS),
+  ...IPAM_FIELDS,
+};
 
-export const CONTROLLER_OPTIONS = Object.keys(FIELDS);
+export const CONTROLLER_OPTIONS = Object.keys(CONTROLLER_FIELDS);
 
 /** Throws a ConfigError with all that is wrong. Where a preview does not know an option, the result is only partial. */
 export function readSettings(
@@ -70,7 +84,7 @@ export function readSettings(
       fix,
     });
 
-  const options = conform(given, object(FIELDS), [], { report }) as ControllerOptions;
+  const options = conform(given, object(CONTROLLER_FIELDS), [], { report }) as ControllerOptions;
   const { cloudConfig, controllers: list = DEFAULT_CONTROLLERS, clusterCidr, ...rest } = options;
   const isSound = findings.errors.length === 0;
   const controllers = hasUnknown(list) ? [] : chooseControllers(list, (...args) => report(["controllers"], ...args));

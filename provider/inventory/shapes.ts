@@ -96,9 +96,9 @@ export const inventoryFields: Record<keyof Inventory, Shape> = {
   imageFactory: described("The Image Factory's URL. Default: https://factory.talos.dev.", httpUrlShape),
   translatePatches: described("With false, patches apply as talosctl applies them. Default: true.", flag),
   finalPatches: described("Applied to every node, after the patches of all its layers.", listOf(patchShape)),
-  base: layerShape,
-  controlplane: layerShape,
-  worker: layerShape,
+  base: described("The layer for every node.", layerShape),
+  controlplane: described("The layer for nodes of type controlplane or init.", layerShape),
+  worker: described("The layer for nodes of type worker.", layerShape),
   classes: described("Layers for the nodes that name them.", mapOf({ ...layerShape, whenEmpty: {} })),
   nodes: described("The machines, by name.", mapOf({ ...nodeShape, whenEmpty: {} })),
   pools: described(

@@ -1,8 +1,9 @@
 // The Clusters and ConfigApplys of one stack. They may hand machines to each other, and lone ones have no roll to
 // order them.
-import * as pulumi from "@pulumi/pulumi";
+import type * as pulumi from "@pulumi/pulumi";
 import { isUnknown } from "../../provider/core/unknown";
 import type { Peer } from "../../provider/plan/peer";
+import { currentHost } from "./host";
 
 export interface Neighbour {
   readonly resource: pulumi.Resource;
@@ -17,12 +18,12 @@ export interface Neighbour {
   };
 }
 
-/** By the stack's own resource, so that each update of an inline program starts afresh. */
-const stacks = new WeakMap<pulumi.Resource, Neighbour[]>();
+/** By the host's object for the stack, so that each update of an inline program starts afresh. */
+const stacks = new WeakMap<object, Neighbour[]>();
 
 /** Adds a resource to its stack. The function that is returned lists the others that have been declared by then. */
 export function joinStack(neighbour: Neighbour): () => Neighbour[] {
-  const stack = pulumi.runtime.getStackResource();
+  const stack = currentHost().stack();
   const all = (stack && stacks.get(stack)) ?? [];
   if (stack) stacks.set(stack, all);
   all.push(neighbour);

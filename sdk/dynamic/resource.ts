@@ -8,6 +8,7 @@ import type { Kind } from "../../provider/resources";
 import type { Run } from "../../provider/resources/lifecycle";
 import { quiet, resolve } from "../inputs/resolve";
 import { conceal } from "./conceal";
+import { currentHost } from "./host";
 import { refuseInertOptions } from "./options";
 
 /** A kind's properties, which Pulumi must know before their values. */
@@ -37,11 +38,7 @@ export interface Prepared<Inputs, Transient = undefined> {
   readonly dependsOn?: readonly pulumi.Resource[];
 }
 
-export const typeOf = (kind: Kind) => `pulumi-nodejs:dynamic/talos:${kind}`;
-
-/** In state, and run from there by refresh and destroy: never change it. It also finds the package from inside itself. */
-const stub = (kind: Kind) =>
-  `exports.handler = () => require("module").createRequire(process.cwd() + "/")("pulumi-talos-fleet/provider").provider("${kind}");`;
+export const typeOf = (kind: Kind) => currentHost().typeOf(kind);
 
 type Outcome = Partial<Prepared<object, unknown>> & { readonly problem?: string };
 
@@ -59,7 +56,7 @@ export class TalosResource extends pulumi.CustomResource {
     const outcome: Promise<Outcome> = preparing
       .then((prepared) => (refuseInertOptions(opts, layout.arguments ?? [], layout.ignorable), prepared))
       .catch((error: unknown) => ({ problem: messageOf(error) }));
-    const properties: Record<string, unknown> = { __provider: stub(layout.kind) };
+    const properties = currentHost().propertiesOf(layout.kind);
     if (pulumi.runtime.isDryRun() && !layout.isQuiet) properties.plan = properties.__forecast = undefined;
     const outputs = Object.entries(layout.outputs ?? {});
     for (const [key, marking] of outputs) if (marking !== "unread") properties[key] = undefined;

@@ -82,6 +82,17 @@ export function inheritedFrom(resource: pulumi.Resource) {
   return { protect: __protect, transformations: __transformations };
 }
 
+/** A stand-in for a resource that another process has declared. */
+export function resourceAt(urn: string): pulumi.Resource {
+  const { DependencyResource } = pulumi as unknown as { DependencyResource: new (urn: string) => pulumi.Resource };
+  return new DependencyResource(urn);
+}
+
+/** Resolves once the engine has answered all that the program has sent it so far. */
+export function engineHasAnswered(): Promise<void> {
+  return (pulumi.runtime as unknown as { waitForRPCs(): Promise<void> }).waitForRPCs();
+}
+
 function isPlain(value: object): boolean {
   const prototype: unknown = Object.getPrototypeOf(value);
   return Array.isArray(value) || prototype === Object.prototype || prototype === null;

@@ -85,12 +85,15 @@ export class MachineConfiguration extends TalosResource {
   }
 }
 
+/** @internal */
+export const renderingOf = (resource: unknown): Rendering | undefined => renderings.get(resource as object);
+
 /**
  * The rendered config, for a ConfigApply. That then prints the changes, so that each node's show once.
  * @internal
  */
 export function takeRendering(resource: unknown, allowChanges: unknown): Rendering | undefined {
-  const rendering = renderings.get(resource as object);
+  const rendering = renderingOf(resource);
   rendering?.takers.push(allowChanges);
   return rendering;
 }

@@ -15,6 +15,7 @@ import type { Inventory } from "../../inventory/types";
 import { fillValues, valuesShape, type PlacedSecret } from "../../inventory/values";
 import { encryptedValues, InputFiles, textOf, type Content } from "./content";
 import { isKapitanTarget, readKapitanTarget, readOneDocument } from "./kapitan";
+import { fileNamedBy } from "./patch-file";
 import { valueLookup, type ValuePlaces } from "./values";
 
 /** Editors find their schema by it. */
@@ -139,11 +140,8 @@ function layersOf(inventory: Value): [Record<string, unknown>, Path][] {
   ];
 }
 
-/** A file is named by `{ file: PATH }`, talosctl's `@PATH`, or just a name that ends like one. */
 function fileIn(entry: Value, folder: string, files: InputFiles): { content: Content; settings: Mapping } | undefined {
-  const named = typeof entry === "string" ? /^@(.+)$|^([^\s:{[#][^\n:]*\.(?:ya?ml|json))$/.exec(entry) : null;
-  const { file, ...settings } = isMapping(entry) ? entry : { file: named?.[1] ?? named?.[2] };
+  const { file, settings } = fileNamedBy(entry);
   if (file === undefined) return undefined;
-  if (typeof file !== "string") throw new ConfigError([{ message: '"file" must be a path' }]);
   return { content: files.readDocuments(isAbsolute(file) ? file : join(folder, file)), settings };
 }

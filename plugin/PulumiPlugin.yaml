@@ -1,0 +1,5 @@
+requiredPulumiVersion: ">=3.277.0"
+runtime:
+  name: nodejs
+  options:
+    typescript: false
