@@ -6,7 +6,15 @@ import { format, resolveConfig } from "prettier";
 
 const require = createRequire(import.meta.url);
 const { LOOKUPS, RESOURCES } = require("../dist/sdk/catalogue");
-const { capitalised, isOfLayer, isTalosSection, itemOf, placeOf, typeNameOf, wordsFor } = require("../dist/sdk/catalogue/fields");
+const {
+  capitalised,
+  isOfLayer,
+  isTalosSection,
+  itemOf,
+  placeOf,
+  typeNameOf,
+  wordsFor,
+} = require("../dist/sdk/catalogue/fields");
 const { inventoryFields } = require("../dist/provider/inventory/shapes");
 
 export const REFERENCE_FILE = fileURLToPath(new URL("../docs/reference.md", import.meta.url));
@@ -90,7 +98,12 @@ class Page {
 
   lookup({ name, description, args, result }) {
     const owner = capitalised(name);
-    return [`### ${name}`, escaped(description), this.argumentTable(owner, args), this.outputTable(owner, result.fields, "Result")];
+    return [
+      `### ${name}`,
+      escaped(description),
+      this.argumentTable(owner, args),
+      this.outputTable(owner, result.fields, "Result"),
+    ];
   }
 
   type(name, shape) {

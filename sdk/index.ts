@@ -25,8 +25,10 @@ export { Talosconfig, type TalosconfigArgs, type TalosRole } from "./resources/t
 export type { CloudConfig } from "../provider/controllers/cloud-config";
 export type { Transformation } from "../provider/controllers/decisions/transform";
 export type { GuardedChange } from "../provider/plan/allow-changes";
+export type { ResetSettings } from "../provider/plan/machine-inputs";
 export type { HealthLevel } from "../provider/plan/peer";
 export type { Plan, PlanAction, PlanStep, PlanWarning, PlanWarningKind } from "../provider/plan/plan";
+export type { WorkloadGate } from "../provider/plan/workloads";
 export type { DeepInput, Duration, NodeAddress } from "./inputs/types";
 export { type PatchInput, recipes } from "./patches";
 

@@ -1,5 +1,17 @@
 import { ConfigError, formatPath, type Path, Problem, messageOf } from "../core/problem";
-import { anything, conform, described, integer, listOf, object, oneOf, type Shape, text, textThat, withDefaultNote } from "../core/shape";
+import {
+  anything,
+  conform,
+  described,
+  integer,
+  listOf,
+  object,
+  oneOf,
+  type Shape,
+  text,
+  textThat,
+  withDefaultNote,
+} from "../core/shape";
 import { hasUnknown, isUnknown } from "../core/unknown";
 import { nodeAt, readYaml } from "../config/yaml";
 import { checkCloudConfig, type CloudConfig, type Findings } from "./cloud-config";
@@ -63,7 +75,10 @@ export const CONTROLLER_FIELDS = {
     DEFAULT_CONTROLLERS.join(" and "),
     listOf(text),
   ),
-  cloudConfig: described("The cluster's name and the node transformations, or the text of a ccm-config.yaml.", anything),
+  cloudConfig: described(
+    "The cluster's name and the node transformations, or the text of a ccm-config.yaml.",
+    anything,
+  ),
   serviceClusterIpRange: described("Ranges that no Node gets, besides the cluster's own service subnets.", CIDRS),
   ...IPAM_FIELDS,
 };

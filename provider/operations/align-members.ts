@@ -12,6 +12,7 @@ import {
   survey,
   unaccounted,
 } from "./etcd";
+import { handOverLeadership } from "./leadership";
 import { NotYet, type Operation } from "./operation";
 
 export interface RecordedMember extends Peer {
@@ -62,7 +63,7 @@ export function alignMembers(
     if (next) {
       requireQuorumWithout(next.member, members, views);
       operation.stopIfCancelled();
-      await next.view.client.etcdForfeitLeadership();
+      await handOverLeadership(next.view, views);
       await next.view.client.etcdLeave();
       operation.say(`${next.member.hostname} has left etcd`);
       throw new NotYet("a member has just left");

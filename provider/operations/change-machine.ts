@@ -6,7 +6,7 @@ import { planMachine } from "../plan/machine";
 import type { MachineInputs, Membership } from "../plan/machine-inputs";
 import type { MachinePlan, MachineQuestion } from "../plan/machine-question";
 import { isReplaced, isSameAddress, label, type Peer, usesKubernetes } from "../plan/peer";
-import { type Plan, refuseUnplanned } from "../plan/plan";
+import { hasStep, type Plan, refuseUnplanned } from "../plan/plan";
 import { type Identity, isControlPlane, type Sight, type Sighting } from "../plan/sight";
 import { describeUnhealthy, hasEtcd, isHealthy, survey } from "./etcd";
 import { digestsOf, dueUpgradeOf, Executor } from "./executor";
@@ -17,6 +17,7 @@ import { Marker, type Owner } from "./marks";
 import { NotYet, type Operation } from "./operation";
 import { configureBlank } from "./send-config";
 import { surroundingsOf } from "./surroundings";
+import { awaitNodeReady, isNodeReady } from "./workloads";
 
 /** What a ConfigApply stores of its machine, beside its inputs. It is a stored format. */
 export interface Observed {
@@ -44,7 +45,7 @@ export interface MachineChange {
   readonly owner: Owner;
   /** The plan that the resource's check has shown. No other step is taken. */
   readonly shown: Plan;
-  readonly question: Pick<MachineQuestion, "choice" | "allowChanges" | "drains" | "hasNewSecrets">;
+  readonly question: Pick<MachineQuestion, "choice" | "allowChanges" | "drains" | "skipsDrain" | "hasNewSecrets">;
   /** The other control planes that the program knows of, those that it has just dropped among them. */
   readonly peers: readonly Peer[];
   /** Absent for a lone ConfigApply. `settle` is how long the machine must stay healthy after a change, in seconds. */
@@ -95,7 +96,7 @@ export async function changeMachine(operation: Operation, change: MachineChange)
   const first =
     found.seen.state === "configured"
       ? found.seen
-      : await configureBlank({ operation, from: wanted, to: wanted, text, digest: wanted.digest }, wanted);
+      : await configureBlank({ operation, from: wanted, to: wanted, text, digest: wanted.digest }, wanted, found.seen);
   if (wasBlank) progress(first);
 
   const converge = async (seen: Sighting) => {
@@ -104,16 +105,21 @@ export async function changeMachine(operation: Operation, change: MachineChange)
     if (wasBlank) await marker.write(found.at, { sending: wanted.digest, upgrade: dueUpgradeOf(plan.steps, seen) });
     const cluster = await clusterIfStarted(operation, change, seen);
     const hadHealthyEtcd = isControlPlane(seen) && (await survey(operation, [found.at])).every(isHealthy);
+    const isWatched =
+      cluster && usesKubernetes(cluster.health) && hasStep(plan.steps, "try", "apply", "upgrade", "reboot");
+    const wasReady =
+      seen.mark?.wasReady === true ||
+      (isWatched === true && !wasBlank && (await isNodeReady(operation, cluster.controlPlanes, seen)));
     const neighbours = { peers: change.peers, declared: change.cluster?.controlPlanes.length ?? 0 };
     const beforeChange = () => void progress(seen);
     const after = await new Executor(
-      { operation, wanted, text, marker, neighbours, cluster, beforeChange },
+      { operation, wanted, text, marker, neighbours, cluster, wasBlank, wasReady, beforeChange },
       found.at,
       seen,
     ).run(plan.steps);
     const at = after.activeDigest === wanted.digest ? wanted : found.at;
     progress(after, wanted);
-    await awaitRecovery(operation, wanted, { before: seen, after, cluster, hadHealthyEtcd });
+    await awaitRecovery(operation, wanted, { before: seen, after, cluster, hadHealthyEtcd, wasReady });
     const pendingIn = plan.awaitingBoot && after.bootId;
     if (wanted.owner !== undefined) {
       await marker.write(at, {
@@ -124,6 +130,7 @@ export async function changeMachine(operation: Operation, change: MachineChange)
         componentsMoved: undefined,
         leaving: undefined,
         upgrade: undefined,
+        wasReady: undefined,
         needsReboot: undefined,
       });
     }
@@ -199,12 +206,13 @@ interface Recovery {
   readonly after: Sighting;
   readonly cluster: MachineChange["cluster"];
   readonly hadHealthyEtcd: boolean;
+  readonly wasReady: boolean;
 }
 
 async function awaitRecovery(
   operation: Operation,
   machine: MachineInputs,
-  { before, after, cluster, hadHealthyEtcd }: Recovery,
+  { before, after, cluster, hadHealthyEtcd, wasReady }: Recovery,
 ) {
   // At any level, and for a lone ConfigApply too: the next control plane may be waiting to go down.
   if (hadHealthyEtcd && before !== after) {
@@ -219,6 +227,7 @@ async function awaitRecovery(
   await awaitHealthy(operation, [machine], cluster, changedInPlace ? cluster.settle : 0);
   const { nodename } = after.identity;
   if (!usesKubernetes(cluster.health) || !nodename) return;
+  if (wasReady) await awaitNodeReady(operation, machine, cluster.controlPlanes, after.bootId);
   // Whether or not this run drained it: an interrupted one may have.
   const kubernetes = await reachKubernetes(operation, cluster.controlPlanes);
   await retry(`${label(machine)} could not be uncordoned`, operation, () => uncordon(kubernetes, nodename));

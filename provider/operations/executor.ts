@@ -1,24 +1,26 @@
 // The one place that takes a configured machine through the steps of its plan.
-import { drain } from "../clients/kubernetes";
 import { TalosError } from "../clients/talos";
 import { emitConfig } from "../config/yaml";
+import { kubeletImage } from "../plan/components";
 import { digestOf } from "../plan/digest";
+import { changes, REGISTRIES } from "../plan/graft";
 import type { MachineInputs, Membership } from "../plan/machine-inputs";
 import type { MachineStep } from "../plan/machine-question";
 import type { Mark } from "../plan/mark";
-import { label, type Peer, usesKubernetes } from "../plan/peer";
+import { label, type Peer } from "../plan/peer";
 import { hasStep } from "../plan/plan";
-import { hasLifecycleService, hasOneCallUpgrade } from "../plan/releases";
 import { isControlPlane, type Sighting } from "../plan/sight";
 import type { Upgrade } from "../plan/upgrade";
 import { reachKubernetes } from "./kubernetes";
-import { awaitSighting } from "./look";
+import { awaitSighting, readConfig } from "./look";
 import type { Marker } from "./marks";
 import type { Operation } from "./operation";
+import { prePull, pullInstaller } from "./pull";
 import { awaitQuorumWithout, type Neighbours } from "./quorum";
-import { awaitReboot, callInBoot } from "./reboot";
+import { awaitReboot, callInBoot, type Sequence, startSequence } from "./reboot";
 import { applyAndReboot, applyNow, type Sending, stage, tryAndConfirm } from "./send-config";
-import { confirmRelease, install, pull, upgradeInOneCall } from "./upgrade";
+import { confirmRelease, install, upgradeInOneCall } from "./upgrade";
+import { awaitGates, drainNode } from "./workloads";
 
 export interface Execution {
   readonly operation: Operation;
@@ -28,14 +30,20 @@ export interface Execution {
   readonly neighbours: Neighbours;
   /** Absent outside a Cluster, and before its bootstrap. */
   readonly cluster?: Membership;
+  /** The machine was blank when this run met it, so it serves nothing that a gate could protect. */
+  readonly wasBlank: boolean;
+  /** Its Node must be ready again after the change. */
+  readonly wasReady: boolean;
   /** Called before anything is sent that changes the machine. */
   readonly beforeChange: () => void;
 }
 
 export class Executor {
   private pulled?: string;
-  /** The upgrade whose reboot is still to come, and the id of its sequence if Talos reboots by itself. */
-  private upgrading?: { readonly upgrade: Upgrade; readonly isRebooting: boolean; readonly actorId?: string };
+  /** The upgrade whose reboot is still to come, and its sequence if Talos reboots by itself. */
+  private upgrading?: { readonly upgrade: Upgrade; readonly isRebooting: boolean; readonly sequence?: Sequence };
+  /** The gates are not asked again once the machine is on its way down: its own drain may well close them. */
+  private isPastGates = false;
 
   /** `at` is where the machine answers, which its new config may change. */
   constructor(
@@ -46,31 +54,48 @@ export class Executor {
 
   /** Returns the machine as it is afterwards. The mark still says that the change is under way. */
   async run(steps: readonly MachineStep[]): Promise<Sighting> {
-    const { operation, wanted, marker, beforeChange } = this.execution;
+    const { operation, wanted, marker, wasReady, beforeChange } = this.execution;
     if (!hasStep(steps, "try", "apply", "stage", "upgrade", "reboot")) return this.seen;
     // So that a change which could not be finished is not begun.
     if (hasStep(steps, "try", "upgrade", "reboot")) await this.guard();
     operation.stopIfCancelled();
-    const upgrade = steps.find((step) => step.upgrade)?.upgrade;
-    if (upgrade && this.usesLifecycleService) this.pulled = await pull(operation, this.at, upgrade);
+    const upgrade = steps.find((step) => step.upgrade && !step.inOneCall)?.upgrade;
+    if (upgrade) this.pulled = await pullInstaller(operation, this.at, upgrade.image);
+    await this.pullKubelet();
     beforeChange();
     await marker.write(this.at, {
       sending: wanted.digest,
       accepted: digestsOf(this.seen),
       upgrade: dueUpgradeOf(steps, this.seen),
+      wasReady: wasReady || undefined,
     });
     for (const step of steps) await this.take(step);
     return this.seen;
   }
 
-  /** Without Kubernetes to drain through, the older call serves, since with that one Talos drains the node itself. */
-  private get usesLifecycleService(): boolean {
-    const { os } = this.seen;
-    return hasLifecycleService(os) && (usesKubernetes(this.execution.cluster?.health) || !hasOneCallUpgrade(os));
+  /** The new config may be what lets the machine reach the image, and then only Talos can pull it. */
+  private async pullKubelet(): Promise<void> {
+    const { operation, wanted, text } = this.execution;
+    const [before, after] = [this.seen.active, readConfig(operation, text, wanted.osVersion)];
+    const image = kubeletImage(after);
+    if (image === undefined || image === kubeletImage(before) || changes(before, after, REGISTRIES)) return;
+    await prePull(operation, this.at, image, "system");
+  }
+
+  private get powercycle(): boolean {
+    return this.execution.wanted.rebootMode === "powercycle";
+  }
+
+  private async passGates(step: MachineStep): Promise<void> {
+    const { operation, cluster, wasBlank } = this.execution;
+    if (!cluster || wasBlank || this.isPastGates || !hasStep([step], "try", "drain", "upgrade", "reboot")) return;
+    await awaitGates(operation, this.at, cluster.controlPlanes, cluster.gates);
+    this.isPastGates = step.action !== "try";
   }
 
   private async take(step: MachineStep): Promise<void> {
     const { wanted } = this.execution;
+    await this.passGates(step);
     switch (step.action) {
       case "apply":
         return this.send(step, applyNow);
@@ -78,7 +103,7 @@ export class Executor {
         return this.send(step, stage);
       case "try":
         await this.guard();
-        return this.send(step, (sending) => tryAndConfirm(sending, wanted.tryTimeout));
+        return this.send(step, (sending) => tryAndConfirm(sending, this.seen, wanted.tryTimeout));
       case "drain":
         return step.byTalos ? undefined : this.drain();
       case "upgrade":
@@ -86,7 +111,9 @@ export class Executor {
         return this.upgrade(step.upgrade!);
       case "reboot":
         if (!this.upgrading?.isRebooting) await this.guard();
-        return step.config ? this.send(step, (sending) => applyAndReboot(sending, this.seen)) : this.reboot();
+        return step.config
+          ? this.send(step, (sending) => applyAndReboot(sending, this.seen, this.powercycle))
+          : this.reboot();
       default:
         return undefined;
     }
@@ -129,7 +156,7 @@ export class Executor {
     const { nodename } = this.seen.identity;
     if (!cluster || !nodename) return;
     const kubernetes = await reachKubernetes(operation, cluster.controlPlanes);
-    await drain(kubernetes, nodename, operation.kubernetesWait());
+    await drainNode(operation, kubernetes, nodename, cluster);
   }
 
   private async upgrade(upgrade: Upgrade): Promise<void> {
@@ -137,7 +164,11 @@ export class Executor {
     const { at, seen } = this;
     operation.say(`${label(at)}: upgrading from Talos ${seen.version} with ${upgrade.image}`);
     if (this.pulled === undefined) {
-      this.upgrading = { upgrade, isRebooting: true, actorId: await upgradeInOneCall(operation, at, seen, upgrade) };
+      this.upgrading = {
+        upgrade,
+        isRebooting: true,
+        sequence: await upgradeInOneCall(operation, at, seen, upgrade, this.powercycle),
+      };
       return;
     }
     const due = { image: upgrade.image, from: seen.version };
@@ -154,12 +185,14 @@ export class Executor {
     const { operation, wanted, marker } = this.execution;
     const { upgrading, seen } = this;
     const client = operation.connect(this.at);
-    const actorId = upgrading?.isRebooting
-      ? upgrading.actorId
-      : await callInBoot(operation, `${label(wanted)} to start its reboot`, client, seen.bootId, () => client.reboot());
+    const sequence = upgrading?.isRebooting
+      ? upgrading.sequence
+      : await callInBoot(operation, `${label(wanted)} to start its reboot`, client, seen.bootId, () =>
+          startSequence(client, () => client.reboot({ powercycle: this.powercycle })),
+        );
     // A config that was not staged for this boot has not moved the machine yet.
     if ((seen.persistentDigest ?? wanted.digest) === wanted.digest) this.at = wanted;
-    this.seen = await awaitReboot(operation, this.at, seen.bootId, actorId);
+    this.seen = await awaitReboot(operation, this.at, seen.bootId, sequence);
     if (!upgrading) return;
     confirmRelease(wanted, this.seen, upgrading.upgrade);
     await marker.write(this.at, { upgrade: undefined });

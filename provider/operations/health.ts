@@ -8,6 +8,8 @@ import { ifAnswered, NotYet, type Operation, TimedOut } from "./operation";
 import { BRIEFLY, describeService, listMembers, survey } from "./etcd";
 import { inBatches } from "./in-batches";
 import { kubernetesOf } from "./kubernetes";
+import { componentPods } from "./static-pods";
+import { Steadiness } from "./steadiness";
 
 export type Judged = Peer & { readonly controlPlane: boolean; readonly locked?: boolean };
 
@@ -17,10 +19,11 @@ const MOST_NAMED = 5;
 export async function awaitHealthy(operation: Operation, machines: readonly Judged[], cluster: Membership, settle = 0) {
   const who = machines.length === 1 ? label(machines[0]!) : "the cluster";
   let healthySince: number | undefined;
+  const steadiness = new Steadiness(operation.environment);
   const attempt = async () => {
     const since = healthySince;
     healthySince = undefined;
-    await checkHealth(operation, machines, cluster);
+    await checkHealth(operation, machines, cluster, steadiness);
     healthySince = since ?? operation.environment.now();
     if (operation.environment.now() - healthySince < settle * 1000)
       throw new NotYet(`it must stay healthy for ${settle}s`);
@@ -61,10 +64,16 @@ export async function glanceAt(operation: Operation, machines: readonly Judged[]
   };
 }
 
-async function checkHealth(operation: Operation, machines: readonly Judged[], { health, controlPlanes }: Membership) {
+async function checkHealth(
+  operation: Operation,
+  machines: readonly Judged[],
+  { health, controlPlanes }: Membership,
+  steadiness: Steadiness,
+) {
   await checkEach(machines, async (machine) => {
-    const services = await operation.connect(machine).services();
-    return serviceProblem(services, machine.controlPlane && health !== "talos");
+    const client = operation.connect(machine);
+    const problem = serviceProblem(await client.services(), machine.controlPlane && health !== "talos");
+    return problem ?? steadiness.kubeletProblem(client);
   });
   if (health === "talos") return;
 
@@ -80,10 +89,10 @@ async function checkHealth(operation: Operation, machines: readonly Judged[], { 
   if (!usesKubernetes(health)) return;
 
   await checkEach(judged, async (machine) => {
-    const pods = (await operation.connect(machine).staticPods()).filter(({ id }) => id.startsWith("kube-system/kube-"));
-    if (pods.length === 0) return "no static pod of the control plane runs";
+    const pods = await componentPods(operation.connect(machine));
+    if (!pods.some(({ name }) => name === "kube-apiserver")) return "the static pod kube-apiserver does not run";
     const failing = pods.find(({ ready }) => !ready);
-    return failing && `the static pod ${failing.id} is not ready`;
+    return failing && `the static pod ${failing.name} is not ready`;
   });
   const kubernetes = await kubernetesOf(operation, controlPlanes);
   await checkApiReady(kubernetes).catch((error: unknown) => {

@@ -13,6 +13,7 @@ import {
   survey,
   unaccounted,
 } from "./etcd";
+import { handOverLeadership } from "./leadership";
 import { ifAnswered, NotYet, type Operation } from "./operation";
 import { awaitQuorumWithout } from "./quorum";
 import type { KnownMachine } from "./reset";
@@ -41,14 +42,11 @@ export function awaitSafeToLeave({ operation, machine, peers }: Leaving): Promis
   return awaitQuorumWithout(operation, machine, "for-good", { peers, declared: peers.length });
 }
 
-export function leaveEtcd(
-  { operation, machine }: Pick<Leaving, "operation" | "machine">,
-  timeoutMs?: number,
-): Promise<void> {
+export function leaveEtcd({ operation, machine, peers }: Leaving, timeoutMs?: number): Promise<void> {
   const attempt = async () => {
-    const [view] = await survey(operation, [machine]);
+    const [view, ...others] = await survey(operation, [machine, ...peers]);
     if (view?.answers && !isRunning(view)) return;
-    await operation.connect(machine).etcdForfeitLeadership();
+    await handOverLeadership(view!, others);
     await operation.connect(machine).etcdLeave();
   };
   return operation.until(`${label(machine)} to leave etcd`, attempt, timeoutMs);

@@ -9,7 +9,7 @@ import { releaseOf } from "../plan/installer";
 import { MARK_KEY, readMark } from "../plan/mark";
 import { blankAddressOf, label, type Peer, peerOf } from "../plan/peer";
 import { hasMetaWrite } from "../plan/releases";
-import { type Identity, isControlPlane, type Sight, type Sighting } from "../plan/sight";
+import { type Blank, type Identity, isControlPlane, type Sight, type Sighting } from "../plan/sight";
 import { NotYet, type Operation, TimedOut } from "./operation";
 
 /** A machine in these stages answers, but is about to go down. */
@@ -38,14 +38,16 @@ export function readConfig(operation: Pick<Operation, "protect"> | undefined, te
 /** A configured machine. Throws `NotYet` while it is on its way up or down. */
 export async function observe(operation: Operation, client: TalosClient): Promise<Sighting> {
   const bootId = await client.bootId();
-  const [{ tag, platform, mode }, status, identity, activeText, persistentText, extensions] = await Promise.all([
-    client.version(),
-    client.machineStatus(),
-    identify(client),
-    client.activeConfig(),
-    client.persistentConfig(),
-    client.extensions(),
-  ]);
+  const [{ tag, platform, mode }, status, identity, activeText, persistentText, extensions, security] =
+    await Promise.all([
+      client.version(),
+      client.machineStatus(),
+      identify(client),
+      client.activeConfig(),
+      client.persistentConfig(),
+      client.extensions(),
+      client.securityState(),
+    ]);
   if (status && PASSING_STAGES.includes(status.stage)) throw new NotYet(`it is ${status.stage}`);
   if (activeText === undefined) throw new NotYet("it holds no config");
   const os = parseVersion(tag, "the node's version");
@@ -68,6 +70,7 @@ export async function observe(operation: Operation, client: TalosClient): Promis
     schematic: extensions.find(({ name }) => name === "schematic")?.version,
     // Talos lists the merged index of kernel modules as an extension too.
     extensions: extensions.map(({ name }) => name).filter((name) => name !== "schematic" && name !== "modules.dep"),
+    secureBoot: security?.secureBoot,
     bootId,
     active,
     activeDigest,
@@ -79,6 +82,16 @@ export async function observe(operation: Operation, client: TalosClient): Promis
   };
 }
 
+/** The machine has taken a config of this cluster, and cannot install Talos with it. */
+export class NotInstalled extends NotYet {
+  constructor(
+    cause: string,
+    readonly lacksDisk: boolean,
+  ) {
+    super(`it cannot install Talos: ${cause}`);
+  }
+}
+
 export async function identify(client: TalosClient): Promise<Identity> {
   const [nodeId, system, hostname, nodename] = await Promise.all([
     client.nodeId(),
@@ -86,17 +99,23 @@ export async function identify(client: TalosClient): Promise<Identity> {
     client.hostname(),
     client.nodename(),
   ]);
-  if (nodeId === undefined) throw new NotYet("it has no identity yet");
+  if (nodeId === undefined) {
+    const install = await client.installStatus();
+    throw install?.error
+      ? new NotInstalled(install.error, install.phase === "pending")
+      : new NotYet("it has no identity yet");
+  }
   return { nodeId, systemUuid: system?.uuid.toLowerCase(), hostname: hostname?.hostname, nodename };
 }
 
 /** One look, which throws unless a blank machine or one of this cluster answers. */
-export async function look(operation: Operation, peer: Peer): Promise<Sighting | { state: "blank" }> {
+export async function look(operation: Operation, peer: Peer): Promise<Sighting | Blank> {
   try {
     const sighting = await observe(operation, operation.connect(peer));
     operation.session.noteAnswer(operation.hashKey, { ...peerOf(peer), controlPlane: isControlPlane(sighting) });
     return sighting;
   } catch (error) {
+    if (error instanceof NotInstalled) return { state: "blank", failedInstall: error.message };
     if (await isBlank(operation, peer, error)) return { state: "blank" };
     throw error;
   }

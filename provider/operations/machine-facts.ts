@@ -2,6 +2,7 @@
 import type { TalosClient } from "../clients/talos";
 import type { Hardware } from "../plan/hardware";
 import { blankAddressOf, type Peer } from "../plan/peer";
+import type { Blank, Sighting } from "../plan/sight";
 import { ifAnswered, Operation } from "./operation";
 import type { Surveying } from "./survey";
 
@@ -12,10 +13,11 @@ const PATIENCE = 10;
 export async function readHardware(
   { session, access }: Surveying,
   machine: Peer & { fingerprint?: string },
-  isBlank: boolean,
+  seen: Blank | Sighting,
 ) {
-  if (!isBlank)
-    return access && Operation.run(session, access, PATIENCE, (operation) => ask(operation.connect(machine), false));
+  const isBlank = seen.state === "blank";
+  if (!isBlank || seen.failedInstall)
+    return access && Operation.run(session, access, PATIENCE, (operation) => ask(operation.connect(machine), isBlank));
   const target = { node: blankAddressOf(machine), fingerprint: machine.fingerprint };
   const client = session.environment.connectInMaintenance(target, { timeoutMs: PATIENCE * 1000 });
   return ask(client, true).finally(() => client.close());

@@ -19,6 +19,9 @@ import { reachKubernetes } from "./kubernetes";
 import { glance, look, observe } from "./look";
 import { Marker, type Owner } from "./marks";
 import { NotYet, type Operation } from "./operation";
+import { prePull } from "./pull";
+import { componentPods } from "./static-pods";
+import { Steadiness } from "./steadiness";
 
 interface Moving extends Peer {
   readonly images: Images;
@@ -51,6 +54,13 @@ export async function moveComponents(
       found.map(({ seen }) => imagesOf(seen.active)),
       found[0]!.machine.images,
     );
+  }
+  for (const { machine, seen } of found) {
+    for (const component of COMPONENTS) {
+      const image = machine.images[component.key];
+      if (image && (imageOf(seen.active, component) ?? image) !== image)
+        await prePull(operation, machine, image, "cri");
+    }
   }
   for (const component of COMPONENTS) {
     for (const { machine } of found) {
@@ -103,14 +113,14 @@ function isSameImage(running: string, wanted: string): boolean {
 async function awaitPod(operation: Operation, machine: Moving, component: Component): Promise<void> {
   const image = machine.images[component.key];
   if (image === undefined) return;
+  const steadiness = new Steadiness(operation.environment);
   await operation.until(`${component.pod} of ${label(machine)} to run ${image}`, async () => {
-    const pod = (await operation.connect(machine).staticPods()).find(({ id }) =>
-      id.startsWith(`kube-system/${component.pod}-`),
-    );
+    const pod = (await componentPods(operation.connect(machine))).find(({ name }) => name === component.pod);
     // Only the API server cannot be turned off.
     if (!pod && component.key !== "apiServer") return;
-    if (!pod?.containers.some((container) => isSameImage(container.image, image)))
-      throw new NotYet("the new pod has not started");
+    if (!pod?.images.some((running) => isSameImage(running, image))) throw new NotYet("the new pod has not started");
     if (!pod.ready) throw new NotYet("the new pod is not ready");
+    if (pod.containerId && !steadiness.isSteady(pod.name, pod.containerId))
+      throw new NotYet("the kubelet does not tell whether the new pod is ready, so it must first stay up for a while");
   });
 }

@@ -2,7 +2,8 @@
 import { type TalosClient, TalosError } from "../clients/talos";
 import { label, type Peer } from "../plan/peer";
 import type { Sighting } from "../plan/sight";
-import { NotYet, type Operation } from "./operation";
+import { BRIEFLY } from "./etcd";
+import { ifAnswered, NotYet, type Operation } from "./operation";
 import { observe } from "./look";
 
 /**
@@ -19,15 +20,28 @@ export function callInBoot<T>(
   return operation.until(goal, async () => ((await observe(operation, client)).bootId === bootId ? call() : undefined));
 }
 
-/** Waits until the machine is up in a later boot than `bootId`. `actorId` names a sequence whose failure ends the wait. */
+/** An upgrade, a reboot or a reset that Talos runs in the background. */
+export interface Sequence {
+  readonly actorId: string;
+  /** The last event before the request. Talos names no actor when it refuses a sequence as locked. */
+  readonly after?: string;
+}
+
+/** `call` returns the actor id. */
+export async function startSequence(client: TalosClient, call: () => Promise<string>): Promise<Sequence> {
+  const after = await ifAnswered(client.lastEventId(BRIEFLY));
+  return { after, actorId: await call() };
+}
+
+/** Waits until the machine is up in a later boot than `bootId`. A failure of `sequence` ends the wait. */
 export async function awaitReboot(
   operation: Operation,
   machine: Peer,
   bootId: string,
-  actorId?: string,
+  sequence?: Sequence,
 ): Promise<Sighting> {
   const client = operation.connect(machine);
-  const failure = watchFailure(operation, client, actorId);
+  const failure = watchFailure(operation, client, sequence);
   return operation.until(`${label(machine)} to come back from its reboot`, async () => {
     if (failure()) throw new Error(`${label(machine)}: ${failure()}`);
     const sighting = await observe(operation, client);
@@ -37,14 +51,17 @@ export async function awaitReboot(
 }
 
 /** Talos answers an upgrade or a reset at once, and tells of a failure only in its events. */
-export function watchFailure(operation: Operation, client: TalosClient, actorId?: string): () => string | undefined {
+export function watchFailure(operation: Operation, client: TalosClient, sequence?: Sequence): () => string | undefined {
   let failure: string | undefined;
   const watch = async () => {
-    for await (const event of client.events({ tail: "all", actorId, timeoutMs: operation.timeoutMs })) {
-      if (event.type === "sequence" && event.error) failure = `the ${event.sequence} failed: ${event.error}`;
+    for await (const event of client.events({ tail: "all", ...sequence, timeoutMs: operation.timeoutMs })) {
+      if (event.type !== "sequence" || !event.error) continue;
+      failure = event.locked
+        ? `Talos did not start the ${event.sequence}, since it is locked by another sequence. Run the command again once that has ended`
+        : `the ${event.sequence} failed: ${event.error}`;
     }
   };
-  if (actorId) {
+  if (sequence) {
     // The stream ends with an error whenever the machine goes down.
     watch().catch((error: unknown) => {
       if (!(error instanceof TalosError)) failure = String(error);

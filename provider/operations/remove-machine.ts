@@ -1,9 +1,11 @@
 // Taking one machine out of a cluster that lives on: drain, leave etcd, wipe, delete the Node.
-import { checkApiReady, deleteNode, drain, findNode, type KubernetesClient, retry } from "../clients/kubernetes";
+import { checkApiReady, deleteNode, findNode, type KubernetesClient, retry } from "../clients/kubernetes";
 import { messageOf } from "../core/problem";
 import { type HealthLevel, isSameAddress, label, type Peer, usesKubernetes } from "../plan/peer";
 import type { PlanAction } from "../plan/plan";
+import { drainsBeforeReset } from "../plan/removal";
 import { type Identity, isControlPlane, type Sight, type Sighting } from "../plan/sight";
+import type { Workloads } from "../plan/workloads";
 import { BRIEFLY } from "./etcd";
 import { kubernetesOf } from "./kubernetes";
 import {
@@ -18,12 +20,13 @@ import { lookForLeaver } from "./look";
 import { Marker } from "./marks";
 import { ifAnswered, type Operation } from "./operation";
 import { type KnownMachine, reset } from "./reset";
+import { awaitGates, drainNode } from "./workloads";
 
 export interface Leaver extends KnownMachine {
   readonly controlPlane: boolean;
 }
 
-export interface Removal {
+export interface Removal extends Workloads {
   readonly machine: Leaver;
   /** The machine itself, if it answers. */
   readonly seen?: Sighting;
@@ -84,6 +87,8 @@ async function remove(operation: Operation, removal: Removal, leaving?: Leaving)
 
   const standing = leaving && seen && (await standingOf(leaving));
   if (standing === "last-member" && !removal.mayEndEtcd) return false;
+  // A dead machine disrupts nothing more, and its death may be what has closed a gate.
+  if (seen && !isDestroy) await awaitGates(operation, machine, apiPeers(removal), removal.gates);
   if (standing === "member") await awaitSafeToLeave(leaving!);
   if (seen && wipes) beforeStep?.("wipe");
   // If the removal is interrupted and the program takes the machine back, its next plan undoes what was done.
@@ -93,15 +98,16 @@ async function remove(operation: Operation, removal: Removal, leaving?: Leaving)
   const kubernetes = withKubernetes ? await reachApi(operation, removal) : undefined;
   const node =
     kubernetes && (await unlessDestroy("its Node was not found", () => ownNode(kubernetes, removal, waitMs)));
-  if (kubernetes && node) {
-    const options = { ...operation.kubernetesWait(waitMs), machineIsDown: !seen };
-    await unlessDestroy("it was not drained", () => drain(kubernetes, node.name, options));
+  const drains = drainsBeforeReset(removal, machine.reset);
+  if (kubernetes && node && drains) {
+    const draining = { drain: removal.drain, machineIsDown: !seen, mostMs: isDestroy ? waitMs : undefined };
+    await unlessDestroy("it was not drained", () => drainNode(operation, kubernetes, node.name, draining));
     // The drain may have taken minutes, in which another control plane may have failed.
     if (standing === "member") await awaitSafeToLeave(leaving!);
   }
 
   // Without Kubernetes, Talos's graceful reset is what drains the node and leaves etcd.
-  const graceful = wipes && !withKubernetes && (standing === "member" || !leaving);
+  const graceful = wipes && drains && !withKubernetes && (standing === "member" || !leaving);
   if (standing === "member") leaving!.beforeLeaving();
   if (standing === "member" && !graceful) await leaveEtcd(leaving!);
   if (standing === "sick") await unlessDestroy("it did not leave etcd", () => removeSickMember(leaving!, waitMs));
@@ -143,9 +149,11 @@ async function orWarn<T>(operation: Operation, machine: Peer, failure: string, w
   }
 }
 
-function reachApi(operation: Operation, { machine, seen, peers }: Removal): Promise<KubernetesClient | undefined> {
-  return orWarn(operation, machine, "it is removed without a drain, and its Node is left behind", async () => {
-    const kubernetes = await kubernetesOf(operation, seen && isControlPlane(seen) ? [machine, ...peers] : peers);
+const apiPeers = ({ machine, seen, peers }: Removal) => (seen && isControlPlane(seen) ? [machine, ...peers] : peers);
+
+function reachApi(operation: Operation, removal: Removal): Promise<KubernetesClient | undefined> {
+  return orWarn(operation, removal.machine, "it is removed without a drain, and its Node is left behind", async () => {
+    const kubernetes = await kubernetesOf(operation, apiPeers(removal));
     const waitMs = Math.min(operation.timeoutMs, BRIEFLY.timeoutMs);
     await operation.until("the Kubernetes API", () => checkApiReady(kubernetes), waitMs);
     return kubernetes;

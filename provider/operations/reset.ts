@@ -1,15 +1,17 @@
 // Wiping a machine back to maintenance mode.
-import { findDocument } from "../config/document";
+import type { TalosClient } from "../clients/talos";
+import type { ResetSettings } from "../plan/machine-inputs";
 import { label, type Peer } from "../plan/peer";
 import type { Identity } from "../plan/sight";
 import { look } from "./look";
 import { NotYet, type Operation, TimedOut } from "./operation";
-import { watchFailure } from "./reboot";
+import { type Sequence, startSequence, watchFailure } from "./reboot";
 
 export interface KnownMachine extends Peer {
   readonly identity: Identity;
   /** It had a config before we sent one. */
   readonly foundConfigured?: boolean;
+  readonly reset?: ResetSettings;
 }
 
 /** A blank machine has lost its static address, and may never show at the old one. */
@@ -21,7 +23,7 @@ const POWER_OFF_MS = 45_000;
 interface Started {
   readonly bootId: string;
   readonly reboot: boolean;
-  readonly actorId: string;
+  readonly sequence: Sequence;
 }
 
 /** Returns why the reset failed, if it did. */
@@ -34,21 +36,27 @@ export async function reset(
     // Asked before every try: after a call that was cut, anything may be at the address.
     const found = await look(operation, machine);
     if (found.state === "blank" || found.identity.nodeId !== machine.identity.nodeId) return undefined;
-    const { active, bootId } = found;
-    const etcd = findDocument(active, "VolumeConfig/ETCD")?.provisioning ? ["ETCD"] : [];
+    const client = operation.connect(machine);
+    const wipe = ["STATE", "EPHEMERAL", ...(await ownPartitions(client))] as const;
     // After a reboot it would read its user data and join again, just before its VM is deleted.
-    const reboot = !((machine.foundConfigured || found.mark?.foundConfigured) && found.isCloud);
-    return {
-      bootId,
-      reboot,
-      actorId: await operation.connect(machine).reset({ graceful, reboot, wipe: ["STATE", "EPHEMERAL", ...etcd] }),
-    };
+    const reboot =
+      machine.reset?.reboot ?? !((machine.foundConfigured || found.mark?.foundConfigured) && found.isCloud);
+    const sequence = await startSequence(client, () => client.reset({ graceful, reboot, wipe }));
+    return { bootId: found.bootId, reboot, sequence };
   });
   return started && awaitWiped(operation, machine, started);
 }
 
-async function awaitWiped(operation: Operation, machine: KnownMachine, { bootId, reboot, actorId }: Started) {
-  const failure = watchFailure(operation, operation.connect(machine), actorId);
+/** From Talos 1.14, what is otherwise a directory on EPHEMERAL may be a partition of its own. */
+async function ownPartitions(client: TalosClient): Promise<string[]> {
+  const volumes = (await client.volumes()) ?? [];
+  return ["ETCD", "KUBELET", "CRI", "LOG"].filter((label) =>
+    volumes.some(({ id, type, location }) => id === label && type !== "directory" && location !== ""),
+  );
+}
+
+async function awaitWiped(operation: Operation, machine: KnownMachine, { bootId, reboot, sequence }: Started) {
+  const failure = watchFailure(operation, operation.connect(machine), sequence);
   let lastHeard = operation.environment.now();
   const attempt = async () => {
     if (failure()) return failure();

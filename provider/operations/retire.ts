@@ -82,7 +82,7 @@ export async function disown(
   await new Marker(operation, seen, { stack: "", owner: "" }).write(machine);
 }
 
-export interface Retirement extends Pick<Removal, "peers" | "health" | "wipes" | "beforeStep"> {
+export interface Retirement extends Pick<Removal, "peers" | "health" | "wipes" | "beforeStep" | "gates" | "drain"> {
   /** Those that the machine's mark may name. */
   readonly owners: readonly (string | undefined)[];
   readonly staying?: Removal["staying"];

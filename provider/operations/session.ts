@@ -21,6 +21,8 @@ export class Session {
   readonly spared = new Set<string>();
   /** The looks that a Cluster's Claim has taken for its other resources, by the Cluster's run and the address. */
   readonly looks = new Map<string, Sight>();
+  /** The runs of the Clusters whose Kubernetes API did not answer a check, so that no other check waits for it. */
+  readonly silentApis = new Set<string>();
   private readonly credentials = new Map<string, { issuedAt: number; issuing: Promise<Credentials> }>();
   private readonly queues = new Map<string, Promise<unknown>>();
   private readonly jobs = new Map<string, Promise<boolean>>();

@@ -8,6 +8,7 @@ import { isSameAddress, label, type Peer } from "../plan/peer";
 import type { Sight } from "../plan/sight";
 import { anyHasEtcdData, BRIEFLY, hasEtcd, survey } from "./etcd";
 import { ifAnswered, NotYet, type Operation, TimedOut } from "./operation";
+import { componentPods } from "./static-pods";
 
 interface Situation {
   readonly wanted: MachineInputs;
@@ -52,6 +53,6 @@ export async function surroundingsOf(
 }
 
 async function apiServerOf(operation: Operation, peer: Peer) {
-  const pods = await ifAnswered(operation.connect(peer).staticPods(BRIEFLY));
-  return { apiServer: pods?.find(({ id }) => id.startsWith("kube-system/kube-apiserver-"))?.containers[0]?.image };
+  const pods = await ifAnswered(componentPods(operation.connect(peer), BRIEFLY));
+  return { apiServer: pods?.find(({ name }) => name === "kube-apiserver")?.images[0] };
 }

@@ -5,6 +5,7 @@ import { isControlPlane, type Sighting } from "../plan/sight";
 import { backUpLast } from "./backup";
 import { BRIEFLY, isHealthy, survey } from "./etcd";
 import { inBatches } from "./in-batches";
+import { handOverLeadership } from "./leadership";
 import { lookForLeaver } from "./look";
 import { ifAnswered, type Operation } from "./operation";
 import { warnNotWiped } from "./remove-machine";
@@ -22,7 +23,7 @@ export async function wipeAll(
   if (backup && holders.length > 0) await backUpLast(operation, backup, holders);
   const wipe = async ({ machine, seen }: Found) => {
     operation.stopIfCancelled();
-    if (isControlPlane(seen)) await leaveIfPossible(operation, machine);
+    if (isControlPlane(seen)) await leaveIfPossible(operation, machine, own);
     const failure = await reset(operation, { ...machine, identity: seen.identity }, false);
     if (failure) throw new Error(`${label(machine)} was not reset: ${failure}`);
   };
@@ -54,12 +55,16 @@ async function markedAmong(operation: Operation, machines: readonly Peer[], owne
 }
 
 /** If the teardown is interrupted, the control planes that are left then still have a working etcd. */
-async function leaveIfPossible(operation: Operation, machine: Peer): Promise<void> {
+async function leaveIfPossible(operation: Operation, machine: Peer, all: readonly Found[]): Promise<void> {
   const client = operation.connect(machine);
   const members = (await survey(operation, [machine])).every(isHealthy)
     ? await ifAnswered(client.etcdMembers(BRIEFLY))
     : [];
   if (!members || members.length < 2) return;
-  await ifAnswered(client.etcdForfeitLeadership(BRIEFLY));
+  const others = all.filter(
+    (each) => each.machine !== machine && members.some(({ hostname }) => hostname === each.seen.identity.hostname),
+  );
+  const [view, ...views] = await survey(operation, [machine, ...others.map((each) => each.machine)]);
+  await handOverLeadership(view!, views);
   await ifAnswered(client.etcdLeave());
 }

@@ -1,29 +1,28 @@
 // The two ways in which Talos installs another release.
 import { TalosError } from "../clients/talos";
 import { label, type Peer } from "../plan/peer";
-import { upgradeKeepsData } from "../plan/releases";
+import { preserveSkipsEtcdCheck } from "../plan/releases";
 import { isControlPlane, type Sighting } from "../plan/sight";
 import type { Upgrade } from "../plan/upgrade";
 import { ifAnswered, type Operation } from "./operation";
-import { callInBoot } from "./reboot";
+import { callInBoot, startSequence } from "./reboot";
 
-/** Drains, installs and reboots. Returns the id under which the machine's events tell of a failure. */
-export async function upgradeInOneCall(operation: Operation, at: Peer, before: Sighting, { image }: Upgrade) {
+/** Drains, installs and reboots. Returns the sequence, whose events tell of a failure. */
+export async function upgradeInOneCall(
+  operation: Operation,
+  at: Peer,
+  before: Sighting,
+  { image }: Upgrade,
+  powercycle: boolean,
+) {
   const client = operation.connect(at);
   const members = isControlPlane(before) && before.hasEtcdData ? await ifAnswered(client.etcdMembers()) : [];
   // Talos refuses a control plane without etcd, and one of two members, where no upgrade could avoid an outage.
   const force = isControlPlane(before) && (!before.hasEtcdData || members?.length === 2);
-  // Once Talos always keeps the data, it reads `preserve` as leave to skip its own check of etcd.
-  const options = { force, preserve: !upgradeKeepsData(before.os), timeoutMs: operation.timeoutMs };
+  // Without `preserve`, an installer up to Talos 1.7 wipes EPHEMERAL, whichever release runs it.
+  const options = { force, powercycle, preserve: !preserveSkipsEtcdCheck(before.os), timeoutMs: operation.timeoutMs };
   return callInBoot(operation, `${label(at)} to start its upgrade`, client, before.bootId, () =>
-    finalIfRefused(client.upgrade(image, options)),
-  );
-}
-
-/** Returns the name to give to `install`. */
-export function pull(operation: Operation, at: Peer, { image }: Upgrade): Promise<string> {
-  return operation.until(`${label(at)} to pull its installer`, () =>
-    finalIfRefused(operation.connect(at).pullImage(image, { timeoutMs: operation.timeoutMs })),
+    startSequence(client, () => finalIfRefused(client.upgrade(image, options))),
   );
 }
 

@@ -43,9 +43,14 @@ export function oldestApiServer(all: readonly (Images | undefined)[]): Version |
   return all.flatMap((images) => apiServerVersion(images) ?? []).sort((a, b) => a.minor - b.minor)[0];
 }
 
-export function kubeletVersion(config: Config): Version | undefined {
+export function kubeletImage(config: Config): string | undefined {
   const image = findDocument(config, "KubeletConfig")?.image ?? valueAt(config[0], ["machine", "kubelet", "image"]);
-  return typeof image === "string" ? kubernetesVersionOfImage(image) : undefined;
+  return typeof image === "string" && image !== "" ? image : undefined;
+}
+
+export function kubeletVersion(config: Config): Version | undefined {
+  const image = kubeletImage(config);
+  return image === undefined ? undefined : kubernetesVersionOfImage(image);
 }
 
 export const sameImages = (a: Images, b: Images) => COMPONENTS.every(({ key }) => a[key] === b[key]);

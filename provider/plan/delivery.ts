@@ -4,13 +4,15 @@ import { forecastReboot, type RebootForecast } from "../config/reboot";
 import { validate } from "../config/validate";
 import { emitConfig, loadConfig } from "../config/yaml";
 import { ConfigError } from "../core/problem";
-import { equalValues } from "../core/value";
+import { isUnknown } from "../core/unknown";
+import { isList, valueAt } from "../core/value";
 import { tryParseVersion, type Version } from "../core/version";
-import { graft, INSTALL, NETWORK, NETWORK_WITH_DEPENDENTS, type Part, partNamed, valuesOf } from "./graft";
+import { changes, graft, INSTALL, NETWORK, NETWORK_WITH_DEPENDENTS, partNamed } from "./graft";
 import { isOlder } from "./installer";
 import type { MachineInputs } from "./machine-inputs";
 import type { MachinePlan, MachineStep } from "./machine-question";
 import { type PlanAction, type PlanWarning, stepOf } from "./plan";
+import { hasLifecycleService, hasOneCallUpgrade } from "./releases";
 import type { Upgrade } from "./upgrade";
 
 export interface Delivery {
@@ -29,6 +31,7 @@ export interface Delivery {
   readonly needsReboot?: boolean;
   readonly upgrade?: Upgrade;
   readonly drains: boolean;
+  readonly skipsDrain?: boolean;
 }
 
 type Outcome = Pick<MachinePlan, "steps" | "warnings" | "awaitingBoot">;
@@ -97,9 +100,6 @@ function step({ wanted }: Delivery, action: PlanAction, verb: string, config?: M
   return { ...stepOf(action, wanted.name, verb), config };
 }
 
-const changes = (before: Config, after: Config, part: Part) =>
-  !equalValues(valuesOf(before, part), valuesOf(after, part));
-
 const triesNetwork = ({ wanted }: Delivery) => wanted.mode === "try" || wanted.tryNetworkChanges;
 
 function trial(delivery: Delivery, what: string, config: Config | "wanted"): MachineStep {
@@ -132,9 +132,10 @@ function withUpgrade(delivery: Delivery, upgrade: Upgrade, forecast: Forecast): 
   if (wanted.onReboot === "fail")
     throw refusal(["the Talos release"], 'onReboot is "fail"', 'set onReboot to "reboot"');
   const upgrading = upgradeSteps(delivery, upgrade);
-  const draining = delivery.drains
-    ? drain(delivery)
-    : [{ ...step(delivery, "drain", "be drained by Talos"), byTalos: true as const }];
+  const draining =
+    delivery.drains || !upgradesInOneCall(delivery)
+      ? drain(delivery)
+      : [{ ...step(delivery, "drain", "be drained by Talos"), byTalos: true as const }];
   if (progress === "held") return [...draining, ...upgrading];
 
   const fields = [...forecast.reboot, ...forecast.waitsForBoot];
@@ -158,12 +159,23 @@ function withUpgrade(delivery: Delivery, upgrade: Upgrade, forecast: Forecast): 
   ];
 }
 
+/**
+ * LifecycleService neither drains nor passes the config's kernel arguments to the installer. So the older call serves
+ * where we cannot drain, and where the machine would lose those arguments.
+ */
+function upgradesInOneCall({ os, after, drains, skipsDrain }: Delivery): boolean {
+  if (!hasLifecycleService(os)) return true;
+  const kernelArgs = valueAt(after[0], ["machine", "install", "extraKernelArgs"]);
+  const hasKernelArgs = isList(kernelArgs) ? kernelArgs.length > 0 : isUnknown(kernelArgs);
+  return hasOneCallUpgrade(os) && (hasKernelArgs || !(drains || skipsDrain));
+}
+
 function upgradeSteps(delivery: Delivery, upgrade: Upgrade): MachineStep[] {
   const [from, to] = [delivery.runningVersion, upgrade.version];
   const direction = from && to && isOlder(to, from) ? "downgraded" : "upgraded";
   const target = !to || to === from ? "to the new image" : from ? `from Talos ${from} to ${to}` : `to Talos ${to}`;
   return [
-    { ...step(delivery, "upgrade", `be ${direction} ${target}`), upgrade },
+    { ...step(delivery, "upgrade", `be ${direction} ${target}`), upgrade, inOneCall: upgradesInOneCall(delivery) },
     step(delivery, "reboot", "reboot for the upgrade"),
   ];
 }

@@ -1,6 +1,6 @@
 // Configs between the one that a machine has and the one that it should have.
 import { type Config, type Document, documentId, documentKind, V1ALPHA1 } from "../config/document";
-import { isMapping, type Mapping, type Value, valueAt } from "../core/value";
+import { equalValues, isMapping, type Mapping, type Value, valueAt } from "../core/value";
 
 /** A part of a config: whole documents, and fields of the v1alpha1 document. */
 export interface Part {
@@ -39,6 +39,16 @@ export const NETWORK_WITH_DEPENDENTS: Part = {
   documents: (document) => NETWORK.documents(document) || documentKind(document).endsWith("VIPConfig"),
 };
 
+export const FIREWALL: Part = {
+  documents: (document) => ["NetworkDefaultActionConfig", "NetworkRuleConfig"].includes(documentKind(document)),
+};
+
+/** Where images come from, and with which credentials. */
+export const REGISTRIES: Part = {
+  documents: (document) => documentKind(document).startsWith("Registry"),
+  fields: [["machine", "registries"]],
+};
+
 /** What the installer of an upgrade reads from the active config. */
 export const INSTALL: Part = { fields: [["machine", "install"]] };
 
@@ -56,3 +66,6 @@ export function partNamed(names: readonly string[]): Part {
 export function valuesOf(config: Config, { documents = () => false, fields = [] }: Part): Value {
   return [config.filter(documents), ...fields.map((path) => valueAt(config[0], path) ?? null)];
 }
+
+export const changes = (before: Config, after: Config, part: Part) =>
+  !equalValues(valuesOf(before, part), valuesOf(after, part));

@@ -1,6 +1,7 @@
 // The inputs of a ConfigApply. They are a stored format: add to them, and never rename or reinterpret a key.
 import type { Installer } from "./installer";
 import type { HealthLevel, Peer } from "./peer";
+import type { Workloads } from "./workloads";
 
 export const APPLY_MODES = ["auto", "no-reboot", "reboot", "staged", "try"] as const;
 export const REBOOT_POLICIES = ["reboot", "stage", "fail"] as const;
@@ -9,8 +10,18 @@ export const DESTROY_POLICIES = ["leave", "reset"] as const;
 export type RebootPolicy = (typeof REBOOT_POLICIES)[number];
 export type DestroyPolicy = (typeof DESTROY_POLICIES)[number];
 
+export const REBOOT_MODES = ["default", "powercycle"] as const;
+
+/** How a machine is wiped. */
+export interface ResetSettings {
+  /** With false, the Node is not drained first. Default: true. */
+  readonly graceful?: boolean;
+  /** With false, the machine powers off. Default: true, unless its platform would hand it its config again. */
+  readonly reboot?: boolean;
+}
+
 /** The cluster around a machine. */
-export interface Membership {
+export interface Membership extends Workloads {
   readonly controlPlanes: readonly Peer[];
   readonly health: HealthLevel;
   /** The control planes are another stack's, so the cluster outlives this one. */
@@ -26,6 +37,8 @@ export interface MachineInputs extends Peer {
   readonly onReboot?: RebootPolicy;
   readonly tryNetworkChanges: boolean;
   readonly onDestroy: DestroyPolicy;
+  readonly reset?: ResetSettings;
+  readonly rebootMode?: (typeof REBOOT_MODES)[number];
   /** The limit of each wait of a delete, in seconds. */
   readonly timeout: number;
   /** In seconds. */

@@ -22,6 +22,8 @@ export interface MachineQuestion {
   readonly allowChanges: readonly GuardedChange[];
   /** Whether we drain the Node before a reboot. */
   readonly drains: boolean;
+  /** The program wants no drain, not even Talos's own. */
+  readonly skipsDrain?: boolean;
   /** The oldest API server that the kubelet will meet, if any is known. */
   readonly apiServer?: Version;
   /** Whether another control plane is known to hold etcd's data. */
@@ -40,6 +42,8 @@ export interface MachineStep extends PlanStep {
   readonly upgrade?: Upgrade;
   /** Talos takes this step by itself, as a part of another. */
   readonly byTalos?: true;
+  /** Of an upgrade: the older call serves, with which Talos drains, installs and reboots by itself. */
+  readonly inOneCall?: boolean;
 }
 
 export interface MachinePlan extends Plan {

@@ -62,6 +62,7 @@ function planNew(question: MachineQuestion): MachinePlan {
   guards.refuseSecondEtcd(wanted, after, undefined, seen.state === "blank" && question.clusterHasEtcd);
   guards.refuseNewerKubelet(wanted, undefined, after, question.apiServer);
   const isBlank = seen.state === "blank";
+  const failedInstall = isBlank ? seen.failedInstall : undefined;
   const may = (action: MachineStep["action"], verb: string) => stepOf(action, name, verb, true);
   const target = installer.version ? `Talos ${installer.version}` : "its image";
   const upgrades = installer.explicit && (isBlank || choice.osVersion === "patch" || choice.image);
@@ -80,7 +81,8 @@ function planNew(question: MachineQuestion): MachinePlan {
     steps,
     warnings: [
       ...silence(question, "its plan is the most that `up` might do"),
-      ...(fingerprint ? [] : [warning("unverified", wanted, unverified)]),
+      ...(failedInstall ? [warning("other", wanted, `is sent its config again, since ${failedInstall}`)] : []),
+      ...(fingerprint || failedInstall ? [] : [warning("unverified", wanted, unverified)]),
     ],
   });
 }
@@ -256,10 +258,18 @@ function installerImageIn(config: Config): string | undefined {
   return typeof image === "string" ? image : undefined;
 }
 
-function deliver({ wanted, drains, wasBlank }: MachineQuestion, delivery: Omit<Delivery, "wanted" | "drains">) {
+function deliver(
+  { wanted, drains, skipsDrain, wasBlank }: MachineQuestion,
+  delivery: Omit<Delivery, "wanted" | "drains" | "skipsDrain">,
+) {
   try {
     // A machine that has only just been installed serves nothing that a reboot could disturb.
-    return planDelivery({ ...delivery, wanted: wasBlank ? { ...wanted, onReboot: "reboot" } : wanted, drains });
+    return planDelivery({
+      ...delivery,
+      wanted: wasBlank ? { ...wanted, onReboot: "reboot" } : wanted,
+      drains,
+      skipsDrain,
+    });
   } catch (error) {
     // An unknown value may turn out to be the old one, and `up` plans again.
     if (!(error instanceof ConfigError && isUnknown(wanted.digest))) throw error;

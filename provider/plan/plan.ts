@@ -56,6 +56,8 @@ export type PlanWarningKind =
   | "pending"
   /** The node is locked. The message says what it owes. */
   | "locked"
+  /** What a drain destroys. Pods move, so only the preview's output has this kind, and the input `plan` does not. */
+  | "drain"
   | "other";
 
 export interface PlanWarning {

@@ -63,8 +63,8 @@ export function readPreview(preview: unknown): Previewed {
 
 function planIn(state: Value | undefined): Plan | undefined {
   const [plan, forecast] = [valueAt(state, ["inputs", "plan"]), textAt(state, "inputs", "__forecast")];
-  if (isMapping(plan)) return planOf(plan as Partial<Plan>);
-  return forecast.startsWith("{") ? planOf(JSON.parse(forecast) as Partial<Plan>) : undefined;
+  if (forecast.startsWith("{")) return planOf(JSON.parse(forecast) as Partial<Plan>);
+  return isMapping(plan) ? planOf(plan as Partial<Plan>) : undefined;
 }
 
 /** Pulumi asks no provider before a delete, so that is told from the state. `declared` are addresses that stay in use. */

@@ -3,8 +3,8 @@ import { atLeast, type Version } from "../core/version";
 
 export const hasMetaWrite = (os: Version) => atLeast(os, 4);
 
-/** An upgrade keeps EPHEMERAL without being asked to. */
-export const upgradeKeepsData = (os: Version) => atLeast(os, 8);
+/** An upgrade always keeps EPHEMERAL, and may read `preserve` as leave to skip Talos's own check of etcd. */
+export const preserveSkipsEtcdCheck = (os: Version) => atLeast(os, 13);
 
 /** `talosctl upgrade-k8s` keeps an inventory of the bootstrap manifests, and applies them on the server. */
 export const hasManifestInventory = (os: Version) => atLeast(os, 13);

@@ -1,8 +1,10 @@
 // What happens to a machine that leaves the program.
 import { ConfigError } from "../core/problem";
+import type { ResetSettings } from "./machine-inputs";
 import { label, type Peer } from "./peer";
 import { type PlanStep, stepOf } from "./plan";
 import { isControlPlane, type Sight, type Sighting } from "./sight";
+import type { Workloads } from "./workloads";
 
 /** The resource options of a node that the engine applies only to deletes, and that a removal must obey as well. */
 export interface DeletionOptions {
@@ -16,6 +18,7 @@ export interface RosterEntry extends Peer, DeletionOptions {
   readonly machineId?: string;
   readonly hostname?: string;
   readonly locked?: boolean;
+  readonly reset?: ResetSettings;
 }
 
 interface Leaver {
@@ -23,13 +26,16 @@ interface Leaver {
   readonly controlPlane: boolean;
 }
 
+export const drainsBeforeReset = ({ drain }: Workloads, reset?: ResetSettings) =>
+  drain !== false && reset?.graceful !== false;
+
 /** `seen` is the machine itself, or whatever has its address now. With `wipe` off, only etcd is left. */
-export function planRemoval({ name, controlPlane }: Leaver, seen: Sight, wipe: boolean): PlanStep[] {
+export function planRemoval({ name, controlPlane }: Leaver, seen: Sight, wipe: boolean, drains = true): PlanStep[] {
   const isThere = seen.state === "configured";
   const mayBeThere = isThere || seen.state === "silent" || seen.state === "unread";
   const isMember = isThere ? isControlPlane(seen) : controlPlane;
   return [
-    ...(wipe ? [stepOf("drain", name, "be drained", !isThere)] : []),
+    ...(wipe && drains ? [stepOf("drain", name, "be drained", !isThere)] : []),
     ...(isMember ? [stepOf("etcd-leave", name, "leave etcd")] : []),
     ...(wipe && mayBeThere ? [stepOf("wipe", name, isThere ? "be wiped" : "be wiped, if it answers", !isThere)] : []),
   ];

@@ -44,10 +44,16 @@ export interface Sighting extends RunningImage {
   readonly hasEtcdData: boolean;
 }
 
+/** A machine with no config on its disk. */
+export interface Blank {
+  readonly state: "blank";
+  /** Absent in maintenance mode. Otherwise it holds a config of this cluster in memory, and answers mutual TLS. */
+  readonly failedInstall?: string;
+}
+
 export type Sight =
   | Sighting
-  /** Maintenance mode. */
-  | { readonly state: "blank" }
+  | Blank
   /** Its certificate is from another CA. */
   | { readonly state: "foreign" }
   /** It did not answer, or is about to go down. */

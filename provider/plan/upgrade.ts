@@ -97,7 +97,6 @@ function sameBuild({ running, wanted, configured = "" }: UpgradeQuestion): strin
 }
 
 function objectionsTo(image: string, { running, stored, wanted, choice, wasBlank }: UpgradeQuestion): Objection[] {
-  if (wasBlank) return [];
   const objections: Objection[] = [];
   if (wanted.version !== undefined && isOlder(wanted.version, running.version)) {
     objections.push({
@@ -126,7 +125,8 @@ function objectionsTo(image: string, { running, stored, wanted, choice, wasBlank
       otherwise: "give the node a schematic or an installer image that has them",
     });
   }
-  return objections;
+  // A new machine has nothing to lose, but it must boot again.
+  return wasBlank ? objections.filter(({ change }) => change === "secureBoot" && running.secureBoot) : objections;
 }
 
 /** A minor release alone upgrades nothing, so the config would be checked for a Talos that the machine does not run. */

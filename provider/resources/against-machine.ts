@@ -29,7 +29,7 @@ export async function checkAgainstMachine(
   const active = seen.state === "configured" ? seen.active : undefined;
   if (active && equalValues(valuesOf(active, NETWORK_WITH_DEPENDENTS), valuesOf(config, NETWORK_WITH_DEPENDENTS)))
     return [];
-  const machine = await readHardware(surveyingOf(context), wanted, !active);
+  const machine = await readHardware(surveyingOf(context), wanted, seen);
   if (!machine) return [];
   const osVersion = parseVersion(wanted.osVersion, "osVersion");
   const { errors, warnings } = checkHardware({

@@ -5,7 +5,7 @@ import * as shape from "../core/shape";
 import { described, type Fields, type Shape, textThat, withDefault, withDefaultNote } from "../core/shape";
 import { isUnknown, UNKNOWN } from "../core/unknown";
 import { GUARDED_CHANGES, type GuardedChange } from "../plan/allow-changes";
-import { DESTROY_POLICIES, type MachineInputs, REBOOT_POLICIES } from "../plan/machine-inputs";
+import { DESTROY_POLICIES, type MachineInputs, REBOOT_MODES, REBOOT_POLICIES } from "../plan/machine-inputs";
 import { HEALTH_LEVELS, type Peer } from "../plan/peer";
 
 /** A resource's arguments. Plugin schemas and the reference are made from this too. */
@@ -101,6 +101,26 @@ export const MACHINE_POLICY_FIELDS = {
     "reset wipes a machine that leaves the program back to maintenance mode. leave only forgets it.",
     withDefault("leave", shape.oneOf(...DESTROY_POLICIES)),
   ),
+  reset: described(
+    "How a machine is wiped under onDestroy reset.",
+    withDefaultNote(
+      "the defaults of its fields",
+      shape.object({
+        graceful: described(
+          "With false, the Node is not drained first. A control plane leaves etcd in either case.",
+          withDefaultNote("true", shape.flag),
+        ),
+        reboot: described(
+          "With false, the machine powers off after the wipe.",
+          withDefaultNote("true, unless its platform would hand it its config again", shape.flag),
+        ),
+      }),
+    ),
+  ),
+  rebootMode: described(
+    "powercycle reboots through the firmware, where Talos would otherwise use kexec.",
+    withDefaultNote('"default"', shape.oneOf(...REBOOT_MODES)),
+  ),
   timeout: timeoutField,
   allowChanges: allowChangesField,
   offlinePreview: offlinePreviewField,
@@ -108,7 +128,7 @@ export const MACHINE_POLICY_FIELDS = {
 
 export interface MachinePolicy extends Pick<
   MachineInputs,
-  "onReboot" | "tryNetworkChanges" | "tryTimeout" | "onDestroy"
+  "onReboot" | "tryNetworkChanges" | "tryTimeout" | "onDestroy" | "reset" | "rebootMode"
 > {
   readonly timeout?: number;
   readonly allowChanges: readonly GuardedChange[];

@@ -17,6 +17,7 @@ import { addressFields, inventoryFields, REQUIRED_KEYS } from "../inventory/shap
 import { REBOOT_POLICIES } from "../plan/machine-inputs";
 import type { HealthLevel } from "../plan/peer";
 import type { BackupTarget, SnapshotFile } from "../plan/recovery";
+import type { Workloads } from "../plan/workloads";
 import {
   allowChangesField,
   type Arguments,
@@ -30,6 +31,7 @@ import {
 } from "./arguments";
 import { backupField } from "./backup";
 import { restoreFromField } from "./restore";
+import { WORKLOAD_FIELDS } from "./workload-arguments";
 
 /** What a Cluster takes beside its inventory. */
 export const CLUSTER_FIELDS = {
@@ -46,6 +48,7 @@ export const CLUSTER_FIELDS = {
     "How long a node that changed without a reboot must stay healthy before the roll goes on.",
     withDefaultNote('"1s", and "30s" for a control plane at the two Kubernetes levels', duration(0)),
   ),
+  ...WORKLOAD_FIELDS,
   pruneManifests: described(
     "Deletes the objects that the bootstrap manifests no longer hold.",
     withDefault(false, flag),
@@ -82,7 +85,7 @@ export const CONFIGURED_CLUSTER_FIELDS = {
   ),
 } satisfies Fields;
 
-export interface ClusterOptions extends MachinePolicy {
+export interface ClusterOptions extends MachinePolicy, Workloads {
   readonly health: HealthLevel;
   readonly kubernetesEndpoint?: string;
   readonly workerBatchSize: number;

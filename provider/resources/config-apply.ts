@@ -19,11 +19,12 @@ import type { InstallerChoice } from "../plan/installer";
 import { asksForChange, planMachine } from "../plan/machine";
 import { APPLY_MODES, type MachineInputs, type Membership } from "../plan/machine-inputs";
 import { isReplaced, isSameAddress, type Peer, usesKubernetes } from "../plan/peer";
-import { asPossible, type PlanStep, refuseUnplanned, stepOf } from "../plan/plan";
-import { type DeletionOptions, isProtected, oldMachineOf, planRemoval } from "../plan/removal";
+import { asPossible, type Plan, planOf, refuseUnplanned, stepOf } from "../plan/plan";
+import { type DeletionOptions, drainsBeforeReset, isProtected, oldMachineOf, planRemoval } from "../plan/removal";
 import { type Sight, UNREAD } from "../plan/sight";
 import { address, type Arguments, MACHINE_POLICY_FIELDS, secretsField, someText } from "./arguments";
 import { checkAgainstMachine } from "./against-machine";
+import { forecastDrain } from "./drain-forecast";
 import { type CheckContext, PartialFailure } from "./lifecycle";
 import { lockable } from "./lockable";
 import { discreetly, operate, type Reach, sightOf, sightsOf } from "./reach";
@@ -119,14 +120,18 @@ export const configApply = lockable<MachineRun>({
           retire:
             roll && !roll.retain
               ? (old) =>
-                  retire(operation, old, {
-                    ...roll,
-                    peers: run.peers,
-                    wipes: wipesReplaced(old, news),
-                    owners: [old.owner, roll.owner ?? old.owner],
-                    isReassigned: isReassigned(old, news, roll),
-                    beforeStep: (action) => refuseUnplanned([stepOf(action, oldMachineOf(news), action)], plan),
-                  })
+                  retire(
+                    operation,
+                    { ...old, reset: news.reset },
+                    {
+                      ...roll,
+                      peers: run.peers,
+                      wipes: wipesReplaced(old, news),
+                      owners: [old.owner, roll.owner ?? old.owner],
+                      isReassigned: isReassigned(old, news, roll),
+                      beforeStep: (action) => refuseUnplanned([stepOf(action, oldMachineOf(news), action)], plan),
+                    },
+                  )
               : undefined,
           onProgress: (state) => (progress = state),
         }),
@@ -171,8 +176,9 @@ async function check(olds: MachineInputs | undefined, news: MachineInputs, conte
     hashKey: access.hashKey,
     secrecy: Secrecy.fromStored(access.secrecy),
   });
-  const retiring = olds && !stored && roll ? await planRetirement(olds, news, seen, context) : [];
-  const steps = [...retiring, ...planned.steps];
+  const retiring = olds && !stored && roll ? await planRetirement(olds, news, seen, context) : planOf();
+  const steps = [...retiring.steps, ...planned.steps];
+  const losses = [...retiring.warnings, ...(await forecastDrain(context, roll, seen, planned.steps))];
   const misfits = planned.steps.length > 0 ? await checkAgainstMachine(context, news, run.text, seen) : [];
 
   // State of format 1 gets its owner with the machine's next change, and until then is deleted in the lone way.
@@ -194,7 +200,7 @@ async function check(olds: MachineInputs | undefined, news: MachineInputs, conte
   ]);
   return {
     inputs: claimed ? { ...inputs, cluster: undefined } : inputs,
-    plan: { ...planned, steps, warnings: [...planned.warnings, ...misfits] },
+    plan: { ...planned, steps, warnings: [...planned.warnings, ...misfits, ...losses] },
     isForecast: stored ? isBlind : isUnseen || (isBlind && seen.state !== "blank") || hasUnknown(news.installer),
   };
 }
@@ -222,7 +228,8 @@ function isOnlyNamed(olds: MachineInputs, news: MachineInputs, seen: Sight): boo
 
 function questionOf(olds: MachineInputs | undefined, news: MachineInputs, { choice, allowChanges, roll }: MachineRun) {
   const hasNewSecrets = olds && !isUnknown(news.access) && accessOf(olds).hashKey !== accessOf(news).hashKey;
-  return { choice, allowChanges, drains: usesKubernetes(roll?.health), hasNewSecrets };
+  const skipsDrain = roll?.drain === false;
+  return { choice, allowChanges, drains: usesKubernetes(roll?.health) && !skipsDrain, skipsDrain, hasNewSecrets };
 }
 
 const wipesReplaced = (old: MachineInputs, news: MachineInputs) =>
@@ -237,19 +244,25 @@ async function planRetirement(
   news: MachineInputs,
   seen: Sight,
   context: CheckContext<MachineRun & Reach>,
-): Promise<PlanStep[]> {
+): Promise<Plan> {
   const roll = context.transient.roll!;
   const wipes = wipesReplaced(olds, news);
-  if (roll.retain || !(wipes || olds.controlPlane)) return [];
+  if (roll.retain || !(wipes || olds.controlPlane)) return planOf();
   if (roll.protect) throw isProtected(olds, "replaced");
   const isInPlace = isSameAddress(olds, news) || isReassigned(olds, news, roll);
   const old: Sight = isInPlace ? { state: "foreign" } : await sightOf(context, olds);
-  const steps = planRemoval({ name: oldMachineOf(news), controlPlane: olds.controlPlane }, old, wipes);
+  const steps = planRemoval(
+    { name: oldMachineOf(news), controlPlane: olds.controlPlane },
+    old,
+    wipes,
+    drainsBeforeReset(roll, news.reset),
+  );
   // What answers under the new id may be the old machine itself.
   const mayBeSame =
     seen.state === "configured" &&
     (old.state === "configured" ? old.identity.nodeId === seen.identity.nodeId : seen.mark);
-  return mayBeSame ? steps.map(asPossible) : steps;
+  if (mayBeSame) return planOf({ steps: steps.map(asPossible) });
+  return planOf({ steps, warnings: await forecastDrain(context, roll, old, steps) });
 }
 
 const NOT_PENDING = { pending: false, stagedInBoot: undefined };
@@ -270,7 +283,7 @@ function lasting(inputs: MachineInputs) {
     digest,
     access,
   } = inputs;
-  const { cluster, owner, claimed } = inputs;
+  const { cluster, owner, claimed, reset } = inputs;
   const isPending = inputs.awaitingBoot !== undefined;
   return {
     name,
@@ -288,6 +301,7 @@ function lasting(inputs: MachineInputs) {
     cluster,
     owner,
     claimed,
+    reset,
     isPending,
   };
 }

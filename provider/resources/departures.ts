@@ -8,12 +8,13 @@ import { lookForLeaver } from "../operations/look";
 import { Operation } from "../operations/operation";
 import { disown, letGo, nothingAnswers, retire } from "../operations/retire";
 import { isLocked } from "../plan/lock";
-import type { DestroyPolicy, Membership } from "../plan/machine-inputs";
+import type { DestroyPolicy, Membership, ResetSettings } from "../plan/machine-inputs";
 import { isOtherStacks } from "../plan/mark";
 import { isSameAddress, label } from "../plan/peer";
-import { asPossible, planOf, type PlanStep, refuseUnplanned, stepOf } from "../plan/plan";
-import { isProtected, planRemoval, type RosterEntry } from "../plan/removal";
+import { asPossible, planOf, type PlanStep, type PlanWarning, refuseUnplanned, stepOf } from "../plan/plan";
+import { drainsBeforeReset, isProtected, planRemoval, type RosterEntry } from "../plan/removal";
 import type { Identity } from "../plan/sight";
+import { forecastDrain } from "./drain-forecast";
 import type { CheckContext, Lifecycle } from "./lifecycle";
 import { discreetly, type Reach, sightOf, sightsOf } from "./reach";
 
@@ -49,6 +50,7 @@ export interface DeparturesRun extends Reach, Membership {
   /** Whether the Cluster is protected now. */
   readonly protect?: boolean;
   readonly retain?: boolean;
+  readonly reset?: ResetSettings;
   /** The addresses of the stack's other Clusters and ConfigApplys. */
   readonly elsewhere: readonly string[];
   /** The names of the nodes that the Claim has as locked. */
@@ -65,7 +67,9 @@ export const departures: Lifecycle<DeparturesInputs, DeparturesOutputs, Departur
       const known = olds!.known.find(({ name }) => name === entry.name)!;
       const stays = run.known.some(({ identity }) => identity.nodeId === known.identity.nodeId);
       // A machine that was locked from the start has no identity here, and was never ours.
-      return stays || known.identity.nodeId === "" || isDeclaredElsewhere(entry, run) ? [] : [{ ...entry, ...known }];
+      return stays || known.identity.nodeId === "" || isDeclaredElsewhere(entry, run)
+        ? []
+        : [{ ...entry, ...known, reset: run.reset }];
     });
     // The dead go first, since each one that is out makes quorum easier, and workers before what they depend on.
     const rank = ({ name, controlPlane }: RosterEntry) =>
@@ -84,7 +88,18 @@ export const departures: Lifecycle<DeparturesInputs, DeparturesOutputs, Departur
         const peers = [...run.controlPlanes, ...queue.slice(index + 1).filter(({ controlPlane }) => controlPlane)];
         const beforeStep = (action: PlanStep["action"]) =>
           refuseUnplanned([stepOf(action, machine.name, action)], plan);
-        if (await retire(operation, machine, { peers, staying, owners, health: run.health, wipes: true, beforeStep }))
+        if (
+          await retire(operation, machine, {
+            peers,
+            staying,
+            owners,
+            health: run.health,
+            gates: run.gates,
+            drain: run.drain,
+            wipes: true,
+            beforeStep,
+          })
+        )
           continue;
         throw new Error(
           `${label(machine)} was not reset: it is the only member of etcd, since no other control plane has joined`,
@@ -125,6 +140,8 @@ async function check(olds: DeparturesInputs | undefined, news: DeparturesInputs,
   const run = context.transient;
   const dropped = droppedOf(olds, news).filter((machine) => !isDeclaredElsewhere(machine, run));
   const staying = dropped.length > 0 ? await sightsOf(context, news.machines) : [];
+  const drains = drainsBeforeReset(run, run.reset);
+  const warnings = new Map<RosterEntry, PlanWarning[]>();
   const steps = await inBatches(dropped, async (machine): Promise<PlanStep[]> => {
     if (machine.protect || run.protect) throw isProtected(machine, "dropped");
     if (run.locked.includes(machine.name)) throw isLocked(machine, "dropped");
@@ -140,14 +157,19 @@ async function check(olds: DeparturesInputs | undefined, news: DeparturesInputs,
       const isRenamed = seen.state === "configured" && (seen.mark !== undefined || !isOtherId(machine, successor));
       return isRenamed || !wipes(machine, news, run)
         ? []
-        : planRemoval(machine, { state: "foreign" }, true).map(asPossible);
+        : planRemoval(machine, { state: "foreign" }, true, drains).map(asPossible);
     }
     const isTaken = seen.state === "configured" && isOtherStacks(seen.mark, run);
     if (!wipes(machine, news, run) || isTaken)
       return [stepOf("forget", machine.name, "be forgotten, and keep running")];
-    return planRemoval(machine, seen, true);
+    const removal = planRemoval(machine, seen, true, drains);
+    warnings.set(machine, await forecastDrain(context, run, seen, removal));
+    return removal;
   });
-  return { plan: planOf({ steps: steps.flat() }), isForecast: dropped.length > 0 && hasUnknown(news.machines) };
+  return {
+    plan: planOf({ steps: steps.flat(), warnings: dropped.flatMap((machine) => warnings.get(machine) ?? []) }),
+    isForecast: dropped.length > 0 && hasUnknown(news.machines),
+  };
 }
 
 const isOtherId = (a: RosterEntry, b: RosterEntry) => a.machineId !== b.machineId;

@@ -74,9 +74,13 @@ export function serve<Inputs, Outputs, Transient>(
       const news = own<Inputs>({ ...others, ...given });
       try {
         const checked = await lifecycle.check?.(olds, news, { session, transient, isPreview, isOffline });
-        const { plan, isForecast } = checked ?? {};
-        const shown = plan && isPreview && isForecast ? { plan: UNKNOWN, __forecast: JSON.stringify(plan) } : { plan };
-        const inputs = toProperties({ ...(checked?.inputs ?? news), ...shown });
+        const { plan: whole, isForecast } = checked ?? {};
+        // Pods move during a roll, and a saved plan must not fail for that.
+        const plan = whole && { ...whole, warnings: whole.warnings.filter(({ kind }) => kind !== "drain") };
+        const isUnsure = plan && isPreview && isForecast;
+        const saysMore = isPreview && whole?.warnings.length !== plan?.warnings.length;
+        const forecast = isUnsure || saysMore ? { __forecast: JSON.stringify(whole) } : {};
+        const inputs = toProperties({ ...(checked?.inputs ?? news), plan: isUnsure ? UNKNOWN : plan });
         const { __provider, __key, ...stored } = oldInputs;
         remembered.set(key, {
           transient,
@@ -85,7 +89,7 @@ export function serve<Inputs, Outputs, Transient>(
           inputsDiffer: !isDeepStrictEqual(stored, inputs),
         });
         if (plan && !isPreview) warn(plan);
-        return { inputs: { ...inputs, __key: key } };
+        return { inputs: { ...inputs, ...forecast, __key: key } };
       } catch (error) {
         if (error instanceof ConfigError) return failure(error.message);
         throw error;

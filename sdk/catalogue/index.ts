@@ -1,7 +1,17 @@
 // The main entry's resources, components and look-ups. The plugin's schema and docs/reference.md are made from this.
 import { GENERATE_FIELDS, RENDER_FIELDS } from "../../provider/config/option-fields";
 import { CONTROLLER_FIELDS } from "../../provider/controllers/settings";
-import { anything, described, type Fields, flag, listOf, mapOf, object, type Shape, text } from "../../provider/core/shape";
+import {
+  anything,
+  described,
+  type Fields,
+  flag,
+  listOf,
+  mapOf,
+  object,
+  type Shape,
+  text,
+} from "../../provider/core/shape";
 import { inventoryFields, REQUIRED_KEYS } from "../../provider/inventory/shapes";
 import { allowChangesField, type Arguments } from "../../provider/resources/arguments";
 import { BOOTSTRAP_ARGUMENTS } from "../../provider/resources/bootstrap";
@@ -33,7 +43,8 @@ const secrets = secret("The cluster's secrets.yaml, for a backup or for another 
 export const RESOURCES: readonly Entry[] = [
   {
     Class: talos.Cluster,
-    description: "A cluster from an inventory: configured, bootstrapped, and changed one control plane or one batch of workers at a time.",
+    description:
+      "A cluster from an inventory: configured, bootstrapped, and changed one control plane or one batch of workers at a time.",
     takesInventory: true,
     args: argumentsOf({ fields: { ...inventoryFields, ...CLUSTER_FIELDS }, required: REQUIRED_KEYS }),
     outputs: {
@@ -66,7 +77,10 @@ export const RESOURCES: readonly Entry[] = [
     }),
     outputs: {
       node: described("The machine's address. What uses it waits until the machine has its config.", text),
-      runningVersion: described("The Talos release that the machine ran at the last `up` or refresh that reached it.", text),
+      runningVersion: described(
+        "The Talos release that the machine ran at the last `up` or refresh that reached it.",
+        text,
+      ),
       pending: described("Whether a change waits for the machine's next boot.", flag),
     },
   },
@@ -75,7 +89,10 @@ export const RESOURCES: readonly Entry[] = [
     description: "Starts etcd on the first control plane, once all of them have said that they have none.",
     args: argumentsOf(BOOTSTRAP_ARGUMENTS),
     outputs: {
-      bootstrappedAt: described("When this resource started etcd, in RFC 3339. Empty if the cluster had one already.", text),
+      bootstrappedAt: described(
+        "When this resource started etcd, in RFC 3339. Empty if the cluster had one already.",
+        text,
+      ),
     },
   },
   {
@@ -86,7 +103,8 @@ export const RESOURCES: readonly Entry[] = [
   },
   {
     Class: talos.EtcdMembers,
-    description: "Takes a control plane out of etcd before Pulumi deletes its machine. It is for machines that no Cluster or ConfigApply manages.",
+    description:
+      "Takes a control plane out of etcd before Pulumi deletes its machine. It is for machines that no Cluster or ConfigApply manages.",
     args: argumentsOf(ETCD_MEMBERS_ARGUMENTS),
     outputs: {},
   },
@@ -98,13 +116,15 @@ export const RESOURCES: readonly Entry[] = [
   },
   {
     Class: talos.Kubeconfig,
-    description: "An administrator's kubeconfig, issued from the cluster's secrets. It stays the same until `up` renews it.",
+    description:
+      "An administrator's kubeconfig, issued from the cluster's secrets. It stays the same until `up` renews it.",
     args: argumentsOf(KUBECONFIG_ARGUMENTS),
     outputs: { text: secret("The file, ready for a Kubernetes provider's `kubeconfig`."), expiresAt },
   },
   {
     Class: talos.ImageSchematic,
-    description: "Talos images with extensions and kernel arguments. A preview knows their addresses, and `up` registers the schematic.",
+    description:
+      "Talos images with extensions and kernel arguments. A preview knows their addresses, and `up` registers the schematic.",
     args: IMAGE_SCHEMATIC_ARGUMENTS,
     outputs: {
       schematicId: described("The schematic's id at the factory.", text),
@@ -120,7 +140,10 @@ export const RESOURCES: readonly Entry[] = [
       fields: {
         cluster: referenceTo(
           { name: "Cluster" },
-          described("Acts on every node of this Cluster. It stands for `kubeconfig`, `talosconfig` and `nodes`. Without it, `kubeconfig` and `nodes` are required.", anything),
+          described(
+            "Acts on every node of this Cluster. It stands for `kubeconfig`, `talosconfig` and `nodes`. Without it, `kubeconfig` and `nodes` are required.",
+            anything,
+          ),
         ),
         ...CLOUD_NODES_ARGUMENTS.fields,
         ...CONTROLLER_FIELDS,

@@ -3,6 +3,7 @@ import type { MachineType } from "../../provider/config/options";
 import type { Inventory, InventoryNode, Layer, Pool } from "../../provider/inventory";
 import type { HealthLevel } from "../../provider/plan/peer";
 import type { SnapshotFileArgs } from "../dynamic/restore";
+import type { WorkloadGate } from "../../provider/plan/workloads";
 import type { DeepInput, Duration, InputsOf, NodeAddress } from "../inputs/types";
 import type { PatchInput } from "../patches";
 import type { SecretsInput } from "../resources/cluster-secrets";
@@ -46,6 +47,15 @@ export interface BackupArgs {
   readonly recipients?: DeepInput<readonly string[]>;
 }
 
+export interface DrainArgs {
+  /** The limit of one drain. Default: the Cluster's `timeout`. */
+  readonly timeout?: pulumi.Input<Duration>;
+  /** What becomes of a pod that no controller would make again. With `leave` it stays on the Node. Default: `evict`. */
+  readonly barePods?: pulumi.Input<"evict" | "leave" | "refuse">;
+  /** Whether a pod with emptyDir volumes is evicted, which deletes their data. Default: `delete`. */
+  readonly emptyDirData?: pulumi.Input<"delete" | "refuse">;
+}
+
 /** An inventory, and how to roll it out. */
 export interface ClusterArgs
   extends
@@ -79,6 +89,10 @@ export interface ClusterArgs
    * `"30s"` for a control plane at the two Kubernetes levels, whose pods restart that much later.
    */
   readonly settle?: pulumi.Input<Duration>;
+  /** Conditions on Kubernetes objects, such as Ceph's health, that must hold before a node is disrupted. Default: none. */
+  readonly gates?: DeepInput<readonly WorkloadGate[]>;
+  /** How a Node is drained before a reboot or a removal. With `false` it is not. Default: true. */
+  readonly drain?: pulumi.Input<boolean | DrainArgs>;
   /** Deletes the objects that the bootstrap manifests no longer hold. It needs Talos 1.13 or later. Default: false. */
   readonly pruneManifests?: pulumi.Input<boolean>;
   /** How long the certificates of `talosconfig` and `kubeconfig` last. `up` renews them. Default: `"365d"`. */

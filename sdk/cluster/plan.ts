@@ -15,6 +15,7 @@ import { peersOf, readArguments } from "../../provider/resources/arguments";
 import { CLUSTER_FIELDS, type ClusterOptions, CONFIGURED_CLUSTER_FIELDS } from "../../provider/resources/cluster";
 import { MACHINE_FIELDS } from "../../provider/resources/config-apply";
 import type { Reach } from "../../provider/resources/reach";
+import { checkWorkloadArguments } from "../../provider/resources/workload-arguments";
 import { type Given, reachOf } from "../dynamic/arguments";
 import type { Configuration } from "../dynamic/configuration";
 import type { MachineAddress } from "../dynamic/machine";
@@ -91,6 +92,7 @@ export function planCluster(own: Given, context: ClusterContext, rendered?: Rend
 function readOptions({ values }: Given, hasControlPlanes: boolean): ClusterOptions {
   const inventory = Object.fromEntries(INVENTORY_KEYS.map((key) => [key, anything]));
   const options = readArguments<ClusterOptions>(values, { fields: { ...inventory, ...CLUSTER_FIELDS }, required: [] });
+  checkWorkloadArguments(options);
   const hasExternal = options.externalControlPlanes.length > 0;
   if (hasControlPlanes && hasExternal) {
     throw new ConfigError([

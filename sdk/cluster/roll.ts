@@ -121,6 +121,8 @@ export class Roll {
       const roll = {
         controlPlanes,
         health,
+        gates: options.gates,
+        drain: options.drain,
         external,
         owner: external ? undefined : await this.owner,
         settle: options.settle ?? (node.controlPlane && usesKubernetes(health) ? 30 : 1),

@@ -27,6 +27,7 @@ function rosterOf({ nodes, options, reach, given, external }: ClusterPlan) {
     ...entryOf(node),
     controlPlane: node.controlPlane,
     locked: node.locked,
+    reset: options.reset,
   }));
   const access = storedAccessText(given, [], [machines, reach.backup]);
   return { machines, onDestroy: options.onDestroy, timeout: reach.timeouts.delete, access, external };
@@ -68,10 +69,11 @@ export function departuresOf(
   plan: ClusterPlan,
   run: Pick<DeparturesRun, "owner" | "known" | "elsewhere" | "locked">,
 ): Prepared<DeparturesInputs, DeparturesRun> {
-  const { reach, deletion, controlPlanes, options } = plan;
+  const { reach, deletion, controlPlanes } = plan;
+  const { health, gates, drain, reset } = plan.options;
   return {
     inputs: rosterOf(plan),
-    transient: { ...reach, ...deletion, ...run, stack: stackName(), controlPlanes, health: options.health },
+    transient: { ...reach, ...deletion, ...run, stack: stackName(), controlPlanes, health, gates, drain, reset },
   };
 }
 

@@ -61,6 +61,8 @@ export function machineOf(
     tryNetworkChanges,
     tryTimeout,
     onDestroy,
+    reset,
+    rebootMode,
     allowChanges,
     offlinePreview,
     locked,
@@ -80,6 +82,8 @@ export function machineOf(
     tryNetworkChanges,
     tryTimeout,
     onDestroy,
+    reset,
+    rebootMode,
     locked,
     timeout: run.timeouts.delete,
     // A type that is still unknown is taken for the one that no check refuses.

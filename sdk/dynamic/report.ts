@@ -28,8 +28,8 @@ export async function previewedPlanOf(resource: TalosResource): Promise<Plan> {
     propertyOf<Plan | string>(resource, "plan"),
     propertyOf<string>(resource, "__forecast"),
   ]);
-  if (typeof plan === "object") return plan;
-  return forecast?.startsWith("{") ? (JSON.parse(forecast) as Plan) : planOf();
+  if (forecast?.startsWith("{")) return JSON.parse(forecast) as Plan;
+  return typeof plan === "object" ? plan : planOf();
 }
 
 export interface ShownPlan extends Plan {

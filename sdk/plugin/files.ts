@@ -22,7 +22,7 @@ const MAPS_OF_LAYERS = ["classes", "nodes", "pools"];
 export function withFiles({ takesInventory }: Entry, args: Args): Args {
   if (!takesInventory) return withOwnFiles(args);
   const { inventory, inventoryValues: values, ...rest } = args;
-  const given = mapValues(withOwnFiles(rest) , (value, key) => {
+  const given = mapValues(withOwnFiles(rest), (value, key) => {
     if (MAPS_OF_LAYERS.includes(key)) return mapValues(value, withOwnFiles);
     return LAYERS.includes(key) ? withOwnFiles(value) : value;
   });
@@ -31,7 +31,9 @@ export function withFiles({ takesInventory }: Entry, args: Args): Args {
     throw new ConfigError([{ path: "inventory", message: "must be a file's path, as plain text" }]);
   }
   if (values !== undefined && !isPlainObject(values)) {
-    throw new ConfigError([{ path: "inventoryValues", message: "must be a plain mapping", fix: "put Outputs in its values" }]);
+    throw new ConfigError([
+      { path: "inventoryValues", message: "must be a plain mapping", fix: "put Outputs in its values" },
+    ]);
   }
   return { ...readInventory(inventory, { values }), ...given };
 }

@@ -120,7 +120,11 @@ export function pluginSchema(version: string) {
     types: types.all,
     language: {
       csharp: { respectSchemaVersion: true },
-      go: { respectSchemaVersion: true, importBasePath: "example.com/pulumi-talos-fleet/sdk/go/talosfleet", generateResourceContainerTypes: true },
+      go: {
+        respectSchemaVersion: true,
+        importBasePath: "example.com/pulumi-talos-fleet/sdk/go/talosfleet",
+        generateResourceContainerTypes: true,
+      },
       python: { respectSchemaVersion: true, pyproject: { enabled: true } },
     },
   };

@@ -8,6 +8,7 @@ import { isUnknown } from "../../provider/core/unknown";
 import { formatVersion } from "../../provider/core/version";
 import type { GuardedChange } from "../../provider/plan/allow-changes";
 import { imagesOf, oldestApiServer } from "../../provider/plan/components";
+import type { ResetSettings } from "../../provider/plan/machine-inputs";
 import type { Peer } from "../../provider/plan/peer";
 import { readArguments } from "../../provider/resources/arguments";
 import { CONFIG_APPLY_ARGUMENTS } from "../../provider/resources/config-apply";
@@ -35,6 +36,10 @@ export interface MachinePolicyArgs {
   readonly tryTimeout?: pulumi.Input<Duration>;
   /** `reset` wipes a machine that leaves the program back to maintenance mode. Default: `leave`. */
   readonly onDestroy?: pulumi.Input<"leave" | "reset">;
+  /** How a machine is wiped under `onDestroy: "reset"`. Default: it is drained first, and reboots afterwards. */
+  readonly reset?: DeepInput<ResetSettings>;
+  /** `powercycle` reboots through the firmware, where Talos would otherwise use kexec. Default: `default`. */
+  readonly rebootMode?: pulumi.Input<"default" | "powercycle">;
   /** The limit of each wait: for a machine to answer, to reboot, to drain, to be healthy. Default: `"10m"`. */
   readonly timeout?: pulumi.Input<Duration>;
   /** Changes that can break a running cluster, and that fail the preview unless they are named here. Default: none. */

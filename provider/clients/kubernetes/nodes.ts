@@ -12,6 +12,8 @@ export interface NodeSummary {
   kubeletVersion?: string;
   /** The machine's SMBIOS UUID, in lower case. */
   systemUUID?: string;
+  /** The boot of the machine in which its kubelet last reported. */
+  bootId?: string;
   addresses: string[];
   controlPlane: boolean;
   /** Who made it unschedulable, if it is. */
@@ -119,6 +121,7 @@ function summarize(node: Node): NodeSummary {
     message: ready ? undefined : (condition?.message ?? condition?.reason ?? "its kubelet has not reported"),
     kubeletVersion: node.status?.nodeInfo?.kubeletVersion || undefined,
     systemUUID: node.status?.nodeInfo?.systemUUID?.toLowerCase() || undefined,
+    bootId: node.status?.nodeInfo?.bootID || undefined,
     addresses: (node.status?.addresses ?? []).map(({ address }) => address),
     controlPlane: node.metadata.labels?.[CONTROL_PLANE_ROLE] !== undefined,
     cordonedBy: cordonedBy(node),

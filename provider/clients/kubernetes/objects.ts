@@ -48,7 +48,7 @@ export interface Node extends KubernetesObject {
   status?: {
     addresses?: NodeAddress[];
     conditions?: Condition[];
-    nodeInfo?: { kubeletVersion?: string; systemUUID?: string };
+    nodeInfo?: { kubeletVersion?: string; systemUUID?: string; bootID?: string };
   };
 }
 

@@ -12,7 +12,10 @@ const settings = { name: "prod", swappiness: "10" };
 
 function write(changes = {}) {
   const { name, swappiness, nodes, options, clusterEndpoint } = Object.assign(settings, changes);
-  const machine = { sysctls: { "vm.swappiness": swappiness }, nodeAnnotations: { shown: "visible", hidden: "${password}" } };
+  const machine = {
+    sysctls: { "vm.swappiness": swappiness },
+    nodeAnnotations: { shown: "visible", hidden: "${password}" },
+  };
   const properties = {
     clusterName: "prod",
     clusterEndpoint,
@@ -102,7 +105,9 @@ test("wipes no dropped node of a protected Cluster", async () => {
 
 test("wipes a dropped node, and not a renamed one", async () => {
   const { "w-1": renamed, ...others } = settings.nodes;
-  const { nodes } = await write({ nodes: { ...others, web: renamed }, options: undefined }).record((stack) => stack.up());
+  const { nodes } = await write({ nodes: { ...others, web: renamed }, options: undefined }).record((stack) =>
+    stack.up(),
+  );
   expect(nodes("reset")).toEqual([second.address]);
 });
 

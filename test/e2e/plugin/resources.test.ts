@@ -37,7 +37,11 @@ function write({ secretsName = "secrets", workerName = "worker", options = {} } 
       cpConfig: { ...configuration("controlplane"), options: { dependsOn: ["${workerConfig}"] } },
       cp: apply("cpConfig", cp),
       bootstrap: resource("Bootstrap", { secrets: "${secrets}", controlPlanes: ["${cp.node}"] }),
-      health: resource("Health", { controlPlanes: ["${cp.node}"], level: "etcd" }, { options: { dependsOn: ["${bootstrap}"] } }),
+      health: resource(
+        "Health",
+        { controlPlanes: ["${cp.node}"], level: "etcd" },
+        { options: { dependsOn: ["${bootstrap}"] } },
+      ),
       talosconfig: resource("Talosconfig", { clusterName: "lone", endpoints: ["${cp.node}"] }),
     },
     outputs: { secrets: "${secrets.text}", version: "${cp.runningVersion}", talosconfig: "${talosconfig.text}" },

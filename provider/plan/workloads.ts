@@ -1,0 +1,27 @@
+// How a Cluster's workloads are treated when a machine goes down. None of it is stored.
+
+/** A condition on one Kubernetes object that must hold before a node is disrupted. */
+export interface WorkloadGate {
+  readonly apiVersion: string;
+  readonly kind: string;
+  /** Default: `default`, for a kind that has namespaces. */
+  readonly namespace?: string;
+  readonly name: string;
+  /** A CEL expression, such as `status.ceph.health == "HEALTH_OK"`. The object is `self`, and its fields are variables. */
+  readonly until: string;
+}
+
+export interface DrainSettings {
+  /** In seconds. Default: the limit of every other wait. */
+  readonly timeout?: number;
+  readonly barePods?: "evict" | "leave" | "refuse";
+  readonly emptyDirData?: "delete" | "refuse";
+}
+
+export interface Workloads {
+  readonly gates?: readonly WorkloadGate[];
+  /** Default: true. */
+  readonly drain?: boolean | DrainSettings;
+}
+
+export const drainSettingsOf = ({ drain }: Workloads): DrainSettings => (typeof drain === "object" ? drain : {});
