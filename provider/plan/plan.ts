@@ -29,6 +29,8 @@ export type PlanAction =
   /** Lets go of a machine, which keeps running as it is. */
   | "forget"
   | "upgrade-kubernetes"
+  /** One stage of a CA rotation. Nothing reboots. */
+  | "rotate-ca"
   | "apply-manifest"
   | "prune-manifest"
   | "renew-certificate"
