@@ -4,9 +4,11 @@ import { schematicFields } from "../../provider/inventory/schematic-shape";
 import { inventoryFields, layerFields, nodeShape, settingsFields } from "../../provider/inventory/shapes";
 import { nodeAddress } from "../../provider/resources/arguments";
 
-/** A field's effect, and its default in words. Some descriptions end with their default. */
+/** A field's effect, and its default in words. A description may end with its default, or with when it is required. */
 export function wordsFor({ description = "", default: value, defaultNote }: Shape) {
-  const [, effect = description, note = defaultNote] = /^(.*?) ?Default: (.*)\.$/s.exec(description) ?? [];
+  const ending = /^(.*?) ?(?:Default: (.*)|Required((?:,? (?:unless|without) .*)?))\.$/s.exec(description);
+  const [, effect = description, note = defaultNote, condition] = ending ?? [];
+  if (condition !== undefined) return { effect, default: `required${condition}`, isRequired: true };
   if (value === undefined) return { effect, default: note };
   const json = JSON.stringify(value);
   return { effect, default: ["[]", "{}"].includes(json) ? "none" : `\`${json}\`` };

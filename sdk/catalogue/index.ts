@@ -9,15 +9,21 @@ import {
   listOf,
   mapOf,
   object,
+  oneOf,
   type Shape,
   text,
+  withDefaultNote,
 } from "../../provider/core/shape";
-import { inventoryFields, REQUIRED_KEYS } from "../../provider/inventory/shapes";
+import { addressFields, inventoryFields, REQUIRED_KEYS } from "../../provider/inventory/shapes";
 import { allowChangesField, type Arguments } from "../../provider/resources/arguments";
 import { BOOTSTRAP_ARGUMENTS } from "../../provider/resources/bootstrap";
 import { KUBECONFIG_ARGUMENTS, TALOSCONFIG_ARGUMENTS } from "../../provider/resources/client-certificate";
 import { CLOUD_NODES_ARGUMENTS } from "../../provider/resources/cloud-nodes";
-import { CLUSTER_FIELDS } from "../../provider/resources/cluster";
+import {
+  CLUSTER_CONFIGURATION_ARGUMENTS,
+  CLUSTER_FIELDS,
+  CONFIGURED_CLUSTER_FIELDS,
+} from "../../provider/resources/cluster";
 import { CLUSTER_SECRETS_ARGUMENTS } from "../../provider/resources/cluster-secrets";
 import { CONFIG_APPLY_ARGUMENTS } from "../../provider/resources/config-apply";
 import { ETCD_MEMBERS_ARGUMENTS } from "../../provider/resources/etcd-members";
@@ -39,6 +45,23 @@ function argumentsOf({ fields, required }: Arguments, more: Fields = {}): Argume
 
 const expiresAt = described("When the certificate expires, in RFC 3339.", text);
 const secrets = secret("The cluster's secrets.yaml, for a backup or for another stack's `secrets`.");
+const pools = secret("Each pool's config, by its name, for the machines that an autoscaler makes.", mapOf(text));
+
+const clusterNodeFields: Record<keyof talos.ClusterNode, Shape> = {
+  address: described("Where the Talos API answers, as the program gives it.", text),
+  type: described("The node's role.", oneOf("controlplane", "worker", "init")),
+  nodeName: described("The name of its Kubernetes Node. Empty if the machine has never been seen with one.", text),
+  runningVersion: described("The Talos release that it runs. Empty if the machine has never been seen.", text),
+  pending: described("Whether a change waits for its next boot.", flag),
+};
+
+const configuration = referenceTo(
+  { name: "ClusterConfiguration" },
+  described(
+    `${CONFIGURED_CLUSTER_FIELDS.configuration.description} It stands for the inventory and for \`secrets\`, and \`nodes\` then has only each node's ${Object.keys(addressFields).join(", ")}.`,
+    withDefaultNote("the Cluster renders its own inventory", CONFIGURED_CLUSTER_FIELDS.configuration),
+  ),
+);
 
 export const RESOURCES: readonly Entry[] = [
   {
@@ -46,12 +69,28 @@ export const RESOURCES: readonly Entry[] = [
     description:
       "A cluster from an inventory: configured, bootstrapped, and changed one control plane or one batch of workers at a time.",
     takesInventory: true,
-    args: argumentsOf({ fields: { ...inventoryFields, ...CLUSTER_FIELDS }, required: REQUIRED_KEYS }),
+    args: argumentsOf({ fields: { ...inventoryFields, configuration, ...CLUSTER_FIELDS }, required: REQUIRED_KEYS }),
     outputs: {
       talosconfig: secret("An administrator's talosconfig, with the control planes as endpoints."),
       kubeconfig: secret("An administrator's kubeconfig. What uses it waits until the cluster is healthy."),
       secrets,
-      configs: secret("Each node's config, by its name.", mapOf(text)),
+      configs: secret("Each node's config, by its name. User data comes from a ClusterConfiguration.", mapOf(text)),
+      pools,
+      nodes: described(
+        "What is known of each node, by its name, as of its last change or refresh.",
+        mapOf(object(clusterNodeFields, ...Object.keys(clusterNodeFields))),
+      ),
+    },
+  },
+  {
+    Class: talos.ClusterConfiguration,
+    description: "The configs of a whole cluster, for machines that do not exist yet. It waits for no VM.",
+    takesInventory: true,
+    args: argumentsOf(CLUSTER_CONFIGURATION_ARGUMENTS),
+    outputs: {
+      configs: secret("Each node's config, by its name, fit for a VM's user data.", mapOf(text)),
+      pools,
+      secrets,
     },
   },
   {
@@ -141,8 +180,8 @@ export const RESOURCES: readonly Entry[] = [
         cluster: referenceTo(
           { name: "Cluster" },
           described(
-            "Acts on every node of this Cluster. It stands for `kubeconfig`, `talosconfig` and `nodes`. Without it, `kubeconfig` and `nodes` are required.",
-            anything,
+            "Acts on every node of this Cluster. It stands for `kubeconfig`, `talosconfig` and `nodes`.",
+            withDefaultNote("none, and `kubeconfig` and `nodes` are then required", anything),
           ),
         ),
         ...CLOUD_NODES_ARGUMENTS.fields,

@@ -9,8 +9,14 @@ import { patchFile, readInventory, secretFile } from "../files";
 type Args = Record<string, unknown>;
 
 export const INVENTORY_FILE_FIELDS = {
-  inventory: described("The path of an inventory file. An argument that is given too replaces the file's key.", text),
-  inventoryValues: described("What the inventory file writes as `${values.NAME}`, by name.", mapOf(anything)),
+  inventory: described(
+    "The path of an inventory file. An argument that is given too replaces the file's key. Default: none.",
+    text,
+  ),
+  inventoryValues: described(
+    "What the inventory file writes as `${values.NAME}`, by name. Default: none.",
+    mapOf(anything),
+  ),
 } satisfies Fields;
 
 const PATCH_LISTS = ["patches", "controlPlanePatches", "workerPatches", "finalPatches"];

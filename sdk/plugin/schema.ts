@@ -1,9 +1,18 @@
 // The plugin's Pulumi schema, from which `pulumi package add` generates an SDK for each language.
 import type { Fields, Shape } from "../../provider/core/shape";
+import { inventoryFields } from "../../provider/inventory/shapes";
 import type { Arguments } from "../../provider/resources/arguments";
 import { LOOKUPS, RESOURCES } from "../catalogue";
 import { type CataloguedShape, type Entry, tokenOf } from "../catalogue/entry";
-import { capitalised, isTalosSection, itemOf, placeOf, typeNameOf, wordsFor } from "../catalogue/fields";
+import {
+  capitalised,
+  isTalosSection,
+  itemOf,
+  placeOf,
+  typeNameOf,
+  withDefaultsInWords,
+  wordsFor,
+} from "../catalogue/fields";
 import { INVENTORY_FILE_FIELDS } from "./files";
 
 type Spec = Record<string, unknown>;
@@ -25,8 +34,9 @@ class Types {
 
   properties(fields: Fields, owner: string, more?: (shape: Shape, spec: Spec) => Spec): Record<string, Spec> {
     const propertyOf = (key: string, shape: Shape): Spec => {
-      const { effect, default: note } = wordsFor(shape);
-      const description = [effect, note && `Default: ${note}.`].filter(Boolean).join(" ") || undefined;
+      const { effect, default: note, isRequired } = wordsFor(shape);
+      const ending = note && (isRequired ? `${capitalised(note)}.` : `Default: ${note}.`);
+      const description = [effect, ending].filter(Boolean).join(" ") || undefined;
       const spec = this.specOf(shape, placeOf(owner, key, shape));
       return { ...spec, description, plain: PLAIN.has(`${owner}.${key}`) || undefined, ...more?.(shape, spec) };
     };
@@ -81,9 +91,12 @@ function withDefault({ default: value, type }: Shape, { oneOf }: Spec): Spec {
 
 const withSecrecy = ({ secret }: Shape): Spec => ({ secret });
 
-/** A file may give what is required of an inventory. */
+/** A file or a `configuration` may give the inventory, so an SDK must neither demand its keys nor fill them in. */
 function argumentsOf({ args, takesInventory }: Entry): Arguments {
-  return takesInventory ? { fields: { ...INVENTORY_FILE_FIELDS, ...args.fields }, required: [] } : args;
+  if (!takesInventory) return args;
+  const inventory = Object.entries(args.fields).filter(([key]) => key in inventoryFields);
+  const fields = { ...INVENTORY_FILE_FIELDS, ...args.fields, ...withDefaultsInWords(Object.fromEntries(inventory)) };
+  return { fields, required: [] };
 }
 
 export function pluginSchema(version: string) {
@@ -125,7 +138,8 @@ export function pluginSchema(version: string) {
         importBasePath: "example.com/pulumi-talos-fleet/sdk/go/talosfleet",
         generateResourceContainerTypes: true,
       },
-      python: { respectSchemaVersion: true, pyproject: { enabled: true } },
+      // Pulumi would otherwise name it after the owner in a git URL.
+      python: { packageName: "pulumi_talos_fleet", respectSchemaVersion: true, pyproject: { enabled: true } },
     },
   };
 }
