@@ -9,6 +9,8 @@ export interface Host {
   propertiesOf(kind: Kind): Record<string, unknown>;
   /** The same object for all resources of one update of one stack. */
   stack(): object | undefined;
+  /** A component is finished before the host hears of any that uses it, so it cannot know whether one will. */
+  readonly finishesEachFirst?: true;
 }
 
 /** In state, and run from there by refresh and destroy: never change it. It also finds the package from inside itself. */

@@ -14,7 +14,7 @@ type Options = pulumi.ComponentResourceOptions;
 /** The plugin's `construct`, for one run of the engine. */
 export function componentsOf(): NonNullable<pulumi.provider.Provider["construct"]> {
   const declared = new Declared();
-  const host: Host = { typeOf: stepTypeOf, propertiesOf: () => ({}), stack: () => declared };
+  const host: Host = { typeOf: stepTypeOf, propertiesOf: () => ({}), stack: () => declared, finishesEachFirst: true };
 
   return async (name, type, inputs, options) => {
     const entry = RESOURCES.find(({ Class }) => tokenOf(Class.name) === type);
