@@ -1,3 +1,3 @@
 name: aws
-description: Talos on EC2 in three zones, booted from user data behind a load balancer.
+description: Talos on EC2 in private subnets, booted from user data behind a load balancer.
 runtime: nodejs

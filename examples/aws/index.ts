@@ -2,7 +2,9 @@ import { gzipSync } from "node:zlib";
 import * as aws from "@pulumi/aws";
 import * as pulumi from "@pulumi/pulumi";
 import * as talos from "pulumi-talos-fleet";
+import { createBalancer } from "./balancer";
 import { createNetwork } from "./network";
+import { installWorkloads } from "./workloads";
 
 const settings = new pulumi.Config();
 const clusterName = settings.get("clusterName") ?? "prod";
@@ -13,7 +15,7 @@ const ami = settings.require("ami");
 const region = new pulumi.Config("aws").require("region");
 const zones = settings.getObject<string[]>("zones") ?? ["a", "b", "c"].map((letter) => region + letter);
 
-const versions = { talosVersion: "v1.12", osVersion: "v1.12.6", kubernetesVersion: "1.34.1" };
+const talosVersion = "v1.12";
 
 // Resize one instance per `up`: EC2 stops an instance for that, and Pulumi would stop them all at once.
 const instances = [
@@ -24,91 +26,67 @@ const instances = [
   { name: "worker-2", type: "worker", instanceType: "m6i.xlarge", zone: 1 },
 ] as const;
 
-const { vpcId, subnetIds } = createNetwork(clusterName, zones);
+const { vpcId, cidrBlock, publicSubnetIds, privateSubnetIds } = createNetwork(clusterName, zones);
 
-// The addresses and the endpoint exist before any instance does, so they can be in its user data.
-const machines = instances.map((instance) => ({
-  ...instance,
-  address: new aws.ec2.Eip(instance.name, { domain: "vpc" }),
-}));
-
-const anywhere = { protocol: "-1", fromPort: 0, toPort: 0, cidrBlocks: ["0.0.0.0/0"] };
-const tcp = (port: number) => ({ protocol: "tcp", fromPort: port, toPort: port });
-// The nodes reach the public endpoint from their public addresses.
-const nodeCidrs = machines.map(({ address }) => pulumi.interpolate`${address.publicIp}/32`);
-const balancerGroup = new aws.ec2.SecurityGroup(`${clusterName}-api`, {
+// Both exist before any instance does, so their names can be in its user data.
+const internal = createBalancer(`${clusterName}-int`, {
   vpcId,
-  ingress: [{ ...tcp(6443), cidrBlocks: [...adminCidrs, ...nodeCidrs] }],
-  egress: [anywhere],
+  subnets: privateSubnetIds,
+  internal: true,
+  clients: [cidrBlock],
+  ports: [6443],
 });
+const external = createBalancer(`${clusterName}-ext`, {
+  vpcId,
+  subnets: publicSubnetIds,
+  internal: false,
+  clients: adminCidrs,
+  ports: [6443, 50000],
+});
+
 const nodeGroup = new aws.ec2.SecurityGroup(`${clusterName}-nodes`, {
   vpcId,
-  ingress: [
-    { protocol: "-1", fromPort: 0, toPort: 0, self: true },
-    { ...tcp(6443), securityGroups: [balancerGroup.id] },
-    { ...tcp(50000), cidrBlocks: adminCidrs },
-  ],
-  egress: [anywhere],
+  ingress: [{ protocol: "-1", fromPort: 0, toPort: 0, self: true }, ...internal.ingress, ...external.ingress],
+  egress: [{ protocol: "-1", fromPort: 0, toPort: 0, cidrBlocks: ["0.0.0.0/0"] }],
 });
 
-const balancer = new aws.lb.LoadBalancer(clusterName, {
-  loadBalancerType: "network",
-  subnets: subnetIds,
-  securityGroups: [balancerGroup.id],
-  enableCrossZoneLoadBalancing: true,
-});
-// With the client's address preserved, a control plane could not reach itself through the balancer.
-const targets = new aws.lb.TargetGroup(clusterName, { vpcId, protocol: "TCP", port: 6443, preserveClientIp: "false" });
-const listener = new aws.lb.Listener(clusterName, {
-  loadBalancerArn: balancer.arn,
-  protocol: "TCP",
-  port: 6443,
-  defaultActions: [{ type: "forward", targetGroupArn: targets.arn }],
-});
-
-const secrets = new talos.ClusterSecrets(clusterName, { talosVersion: versions.talosVersion }, { protect: true });
-// Talos's AMIs have this extension. An upgrade replaces the whole image, so its installer must have it too.
-const image = new talos.ImageSchematic(clusterName, {
-  osVersion: versions.osVersion,
-  platform: "aws",
-  extensions: ["siderolabs/ecr-credential-provider"],
-});
-
-const common = {
-  ...versions,
-  secrets,
+// It needs no instance, so its configs can be their user data.
+const configuration = new talos.ClusterConfiguration(clusterName, {
+  secrets: new talos.ClusterSecrets(clusterName, { talosVersion }, { protect: true }),
   clusterName,
-  clusterEndpoint: pulumi.interpolate`https://${balancer.dnsName}:6443`,
+  clusterEndpoint: pulumi.interpolate`https://${internal.dnsName}:6443`,
+  additionalSans: [external.dnsName],
+  talosVersion,
+  osVersion: "v1.12.6",
+  kubernetesVersion: "1.34.1",
   mode: "cloud",
-} as const;
-
-const patches: talos.PatchInput[] = [{ machine: { install: { disk: "/dev/nvme0n1", image: image.installerImage } } }];
+  base: {
+    installDisk: "/dev/nvme0n1",
+    // Talos's AMIs have this extension. An upgrade replaces the whole image, so its installer must have it too.
+    schematic: { platform: "aws", extensions: ["siderolabs/ecr-credential-provider"] },
+  },
+  // Cilium takes the place of both Flannel and kube-proxy.
+  controlplane: { cni: "none", cluster: { proxy: { disabled: true } } },
+  nodes: Object.fromEntries(instances.map(({ name, type }) => [name, { type }])),
+});
 
 /** EC2 takes 16 KB, and a plain control plane's config nearly fills that. Talos unpacks gzip by itself. */
 function asUserData(config: string): string {
   const packed = gzipSync(config);
   if (packed.length <= 16 * 1024) return packed.toString("base64");
-  throw new Error(`the user data is ${packed.length} bytes, over EC2's 16 KB: give large patches to the Cluster alone`);
+  throw new Error(`the user data is ${packed.length} bytes, over EC2's 16 KB: take large manifests out of the config`);
 }
 
-const nodes = machines.map(({ name, type, instanceType, zone, address }): [string, talos.NodeArgs] => {
-  // The public address is NAT: no interface has it, so the Talos API's certificate must be told of it.
-  const own: talos.PatchInput[] = [{ machine: { certSANs: [address.publicIp] } }];
-  // The Cluster needs each instance's id, so its configs cannot be their user data. This one needs no instance.
-  const boot = new talos.MachineConfiguration(`boot-${name}`, {
-    ...common,
-    machineType: type,
-    patches: [...patches, ...own],
-    translate: true,
-  });
+const attachments: pulumi.Resource[] = [];
+const nodes = instances.map(({ name, type, instanceType, zone }): [string, talos.NodeAddressArgs] => {
   const instance = new aws.ec2.Instance(
     name,
     {
       ami,
       instanceType,
-      subnetId: subnetIds[zone % subnetIds.length],
+      subnetId: privateSubnetIds[zone % privateSubnetIds.length],
       vpcSecurityGroupIds: [nodeGroup.id],
-      userDataBase64: boot.text.apply(asUserData),
+      userDataBase64: configuration.configs[name].apply(asUserData),
       // One hop keeps pods away from the user data, which on a control plane holds the CAs' keys.
       metadataOptions: { httpTokens: "required", httpPutResponseHopLimit: 1 },
       rootBlockDevice: { volumeType: "gp3", volumeSize: 50, encrypted: true },
@@ -117,19 +95,24 @@ const nodes = machines.map(({ name, type, instanceType, zone, address }): [strin
     // Both matter at the first boot alone, and a change to either would stop or replace every instance at once.
     { ignoreChanges: ["userDataBase64", "ami"], deleteBeforeReplace: true },
   );
-  const association = new aws.ec2.EipAssociation(name, { instanceId: instance.id, allocationId: address.allocationId });
-  if (type === "controlplane") {
-    new aws.lb.TargetGroupAttachment(name, { targetGroupArn: targets.arn, targetId: instance.id });
-  }
-  return [name, { type, node: address.publicIp, machineId: association.instanceId, patches: own }];
+  if (type === "controlplane") attachments.push(...internal.attach(name, instance), ...external.attach(name, instance));
+  // No instance has a public address. Whichever control plane the balancer picks forwards to it.
+  return [name, { node: instance.privateIp, endpoint: external.dnsName, machineId: instance.id }];
 });
 
 // From here on the Cluster makes every change, one node at a time.
 const cluster = new talos.Cluster(
   clusterName,
-  { ...common, base: { patches }, nodes: Object.fromEntries(nodes), onDestroy: "reset" },
-  { dependsOn: listener },
+  {
+    configuration,
+    nodes: Object.fromEntries(nodes),
+    kubernetesEndpoint: pulumi.interpolate`https://${external.dnsName}:6443`,
+    onDestroy: "reset",
+  },
+  { dependsOn: attachments },
 );
+
+installWorkloads(clusterName, cluster.kubeconfig);
 
 export const talosconfig = cluster.talosconfig;
 export const kubeconfig = cluster.kubeconfig;

@@ -107,7 +107,10 @@ const started = new talos.Bootstrap(clusterName, etcdArgs, { dependsOn: machines
 const etcd = new talos.EtcdMembers(clusterName, etcdArgs, { dependsOn: [started, ...machines] });
 
 // Talos's cloud controller manager gives each Node its provider ID.
-const workload = new kubernetes.Provider(clusterName, { kubeconfig: bootstrap.kubeconfig });
+const workload = new kubernetes.Provider(clusterName, {
+  kubeconfig: bootstrap.kubeconfig,
+  clusterIdentifier: clusterName,
+});
 const health = new talos.Health(
   clusterName,
   { secrets, controlPlanes: addresses, level: "kubernetes-api" },

@@ -1,6 +1,7 @@
 import * as hcloud from "@pulumi/hcloud";
 import * as pulumi from "@pulumi/pulumi";
 import * as talos from "pulumi-talos-fleet";
+import { installWorkloads } from "./workloads";
 
 const settings = new pulumi.Config();
 const clusterName = settings.get("clusterName") ?? "prod";
@@ -11,8 +12,9 @@ const adminCidrs = settings.requireObject<string[]>("adminCidrs");
 /** The id of a snapshot of Talos's disk image. */
 const snapshot = settings.require("snapshot");
 
-const versions = { talosVersion: "v1.12", osVersion: "v1.12.6", kubernetesVersion: "1.34.1" };
+const talosVersion = "v1.12";
 const PRIVATE_SUBNET = "10.0.1.0/24";
+const BALANCER_IP = "10.0.1.2";
 
 // Resize one server per `up`: Hetzner stops a server for that, and Pulumi would stop them all at once.
 const servers = [
@@ -34,17 +36,20 @@ const subnet = new hcloud.NetworkSubnet(clusterName, {
   ipRange: PRIVATE_SUBNET,
 });
 
-// It filters the public interfaces alone. All of the cluster's own traffic stays on the private network.
-const firewall = new hcloud.Firewall(clusterName, {
-  rules: [{ description: "Talos API", direction: "in", protocol: "tcp", port: "50000", sourceIps: adminCidrs }],
-});
+// They filter the public interfaces alone. All of the cluster's own traffic stays on the private network.
+const firewalls = {
+  controlplane: new hcloud.Firewall(`${clusterName}-controlplane`, {
+    rules: [{ description: "Talos API", direction: "in", protocol: "tcp", port: "50000", sourceIps: adminCidrs }],
+  }),
+  worker: new hcloud.Firewall(`${clusterName}-worker`, { rules: [] }),
+};
 
 // The endpoint exists before any server does, so it can be in their user data.
 const balancer = new hcloud.LoadBalancer(clusterName, { loadBalancerType: "lb11", location });
 const attachment = new hcloud.LoadBalancerNetwork(clusterName, {
   loadBalancerId: idOf(balancer),
   subnetId: subnet.id,
-  ip: "10.0.1.2",
+  ip: BALANCER_IP,
 });
 const service = new hcloud.LoadBalancerService(clusterName, {
   loadBalancerId: balancer.id,
@@ -63,43 +68,28 @@ const target = new hcloud.LoadBalancerTarget(
   { dependsOn: attachment },
 );
 
-const secrets = new talos.ClusterSecrets(clusterName, { talosVersion: versions.talosVersion }, { protect: true });
-const image = new talos.ImageSchematic(clusterName, { osVersion: versions.osVersion, platform: "hcloud" });
-
-const common = {
-  ...versions,
-  secrets,
+// It needs no server, so its configs can be their user data.
+const configuration = new talos.ClusterConfiguration(clusterName, {
+  secrets: new talos.ClusterSecrets(clusterName, { talosVersion }, { protect: true }),
   clusterName,
-  clusterEndpoint: pulumi.interpolate`https://${balancer.ipv4}:6443`,
+  clusterEndpoint: `https://${BALANCER_IP}:6443`,
+  additionalSans: [balancer.ipv4],
+  talosVersion,
+  osVersion: "v1.12.6",
+  kubernetesVersion: "1.34.1",
   mode: "cloud",
-} as const;
-
-const patches: talos.PatchInput[] = [
-  { machine: { install: { image: image.installerImage }, kubelet: { nodeIP: { validSubnets: [PRIVATE_SUBNET] } } } },
-];
-const controlPlanePatches: talos.PatchInput[] = [
-  {
-    cluster: {
-      etcd: { advertisedSubnets: [PRIVATE_SUBNET] },
-      network: { cni: { name: "flannel", flannel: { extraArgs: ["--iface-can-reach=10.0.0.1"] } } },
-    },
+  base: {
+    schematic: { platform: "hcloud" },
+    machine: { kubelet: { nodeIP: { validSubnets: [PRIVATE_SUBNET] } } },
   },
-];
-
-// The Cluster needs each server's address and id, so its configs cannot be their user data. These need no server.
-const bootConfig = (machineType: "controlplane" | "worker") =>
-  new talos.MachineConfiguration(`boot-${machineType}`, {
-    ...common,
-    machineType,
-    patches,
-    controlPlanePatches,
-    translate: true,
-  }).text;
-const userData = { controlplane: bootConfig("controlplane"), worker: bootConfig("worker") };
+  // Cilium takes the place of both Flannel and kube-proxy.
+  controlplane: { cni: "none", cluster: { proxy: { disabled: true }, etcd: { advertisedSubnets: [PRIVATE_SUBNET] } } },
+  nodes: Object.fromEntries(servers.map(({ name, type }) => [name, { type }])),
+});
 
 const spread = new hcloud.PlacementGroup(`${clusterName}-controlplane`, { type: "spread" });
 
-const nodes = servers.map(({ name, type, serverType, ip }): [string, talos.NodeArgs] => {
+const machines = servers.map(({ name, type, serverType, ip }) => {
   const server = new hcloud.Server(
     name,
     {
@@ -107,30 +97,38 @@ const nodes = servers.map(({ name, type, serverType, ip }): [string, talos.NodeA
       serverType,
       location,
       image: snapshot,
-      userData: userData[type],
+      userData: configuration.configs[name],
       labels: { cluster: clusterName, role: type },
-      firewallIds: [idOf(firewall)],
+      firewallIds: [idOf(firewalls[type])],
       networks: [{ subnetId: subnet.id, ip, aliasIps: [] }],
       placementGroupId: type === "controlplane" ? idOf(spread) : undefined,
     },
     // Both matter at the first boot alone, and a change to either would replace every server at once.
     { ignoreChanges: ["userData", "image"], deleteBeforeReplace: true },
   );
-  return [name, { type, node: server.ipv4Address, machineId: server.id }];
+  return { name, type, ip, server };
 });
+
+// A control plane is dialled at its public address. A worker is reached at its private one, through a control plane.
+const endpoint = machines.find(({ type }) => type === "controlplane")?.server.ipv4Address;
+const nodes = machines.map(({ name, type, ip, server }): [string, talos.NodeAddressArgs] => [
+  name,
+  { ...(type === "worker" ? { node: ip, endpoint } : { node: server.ipv4Address }), machineId: server.id },
+]);
 
 // From here on the Cluster makes every change, one node at a time.
 const cluster = new talos.Cluster(
   clusterName,
   {
-    ...common,
-    base: { patches },
-    controlplane: { patches: controlPlanePatches },
+    configuration,
     nodes: Object.fromEntries(nodes),
+    kubernetesEndpoint: pulumi.interpolate`https://${balancer.ipv4}:6443`,
     onDestroy: "reset",
   },
   { dependsOn: [service, target] },
 );
+
+installWorkloads(clusterName, cluster.kubeconfig);
 
 export const talosconfig = cluster.talosconfig;
 export const kubeconfig = cluster.kubeconfig;

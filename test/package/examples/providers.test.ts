@@ -40,6 +40,34 @@ function useExample(name, mode, options) {
   return example;
 }
 
+/** What the examples that boot from user data have in common. */
+function expectCloud(example, { clusterEndpoint, publicHost }) {
+  test("each config is rendered once, and names the private endpoint, while the kubeconfig names the public one", () => {
+    const rendered = Object.keys(example.of("pulumi-nodejs:dynamic/talos:MachineConfiguration"));
+    expect(rendered.sort()).toEqual(NODES.map((node) => `prod-${node}`));
+    for (const node of NODES)
+      expect(documentsOf(example.config(node))[0].cluster.controlPlane.endpoint).toBe(clusterEndpoint);
+    expect(parse(example.result.kubeconfig).clusters[0].cluster.server).toBe(`https://${publicHost}:6443`);
+    const [{ machine, cluster }] = documentsOf(example.config("cp-1"));
+    for (const names of [machine.certSANs, cluster.apiServer.certSANs]) expect(names).toContain(publicHost);
+  });
+
+  test("Cilium replaces Flannel and kube-proxy, and the workload comes after it", () => {
+    const [{ machine, cluster }] = documentsOf(example.config("cp-1"));
+    expect(cluster).toMatchObject({ network: { cni: { name: "none" } }, proxy: { disabled: true } });
+    const { values } = example.of("kubernetes:helm.sh/v3:Release").cilium;
+    expect(values).toMatchObject({ kubeProxyReplacement: true, k8sServicePort: machine.features.kubePrism.port });
+    expect(secret(example.of("pulumi:providers:kubernetes").prod.kubeconfig)).toBe(example.result.kubeconfig);
+    expect(example.of("pulumi:providers:kubernetes").prod.clusterIdentifier).toBe("prod");
+    const order = [
+      "pulumi-nodejs:dynamic/talos:Health",
+      "kubernetes:helm.sh/v3:Release",
+      "kubernetes:apps/v1:Deployment",
+    ];
+    expect(example.resources.map(({ type }) => type).filter((type) => order.includes(type))).toEqual(order);
+  });
+}
+
 describe("Hetzner Cloud", () => {
   const example = useExample("hetzner", "cloud", {
     config: { adminCidrs, snapshot: "1234" },
@@ -48,18 +76,19 @@ describe("Hetzner Cloud", () => {
       "hcloud:index/server:Server": (count) => ({ ipv4Address: `198.51.100.${count}` }),
     },
   });
+  expectCloud(example, { clusterEndpoint: "https://10.0.1.2:6443", publicHost: "198.51.100.100" });
 
-  test("a server boots with the config that the Cluster then keeps, which names the load balancer", () => {
+  test("a server boots with the config that the Cluster then keeps", () => {
     const servers = example.of("hcloud:index/server:Server");
     for (const node of NODES) {
       const userData = secret(servers[node].userData);
       expect(userData).toBe(example.config(node));
       expect(userData.length).toBeLessThan(32 * 1024);
     }
-    expect(parse(example.result.kubeconfig).clusters[0].cluster.server).toBe("https://198.51.100.100:6443");
-    expect(documentsOf(example.config("worker-1"))[0].cluster.controlPlane.endpoint).toBe(
-      "https://198.51.100.100:6443",
-    );
+  });
+
+  test("a worker is reached at its private address, through a control plane", () => {
+    expect(example.machine("worker-1")).toMatchObject({ node: "10.0.1.21", endpoint: example.machine("cp-1").node });
   });
 });
 
@@ -67,10 +96,15 @@ describe("AWS", () => {
   const example = useExample("aws", "cloud", {
     config: { adminCidrs, ami: "ami-1234", "aws:region": "eu-west-1" },
     computed: {
-      "aws:lb/loadBalancer:LoadBalancer": () => ({ dnsName: "api.example.com", arn: "balancer" }),
-      "aws:ec2/eip:Eip": (count) => ({ publicIp: `198.51.100.${count}`, allocationId: `eipalloc-${count}` }),
+      "aws:lb/loadBalancer:LoadBalancer": (count, { internal }) => ({
+        dnsName: `${internal ? "internal" : "api"}.example.com`,
+        arn: `balancer-${count}`,
+      }),
+      "aws:ec2/eip:Eip": (count) => ({ allocationId: `eipalloc-${count}` }),
+      "aws:ec2/instance:Instance": (count) => ({ privateIp: `10.0.128.${count}` }),
     },
   });
+  expectCloud(example, { clusterEndpoint: "https://internal.example.com:6443", publicHost: "api.example.com" });
 
   test("an instance boots with the config that the Cluster then keeps, packed to fit", () => {
     const instances = example.of("aws:ec2/instance:Instance");
@@ -82,14 +116,22 @@ describe("AWS", () => {
   });
 
   test("an upgrade keeps the extension that Talos's AMIs have", () => {
-    const { installerImage } = planSchematic({ extensions: ["ecr-credential-provider"], platform: "aws" }, "v1.12.6");
+    const { id, installerImage } = planSchematic(
+      { extensions: ["ecr-credential-provider"], platform: "aws" },
+      "v1.12.6",
+    );
     for (const node of NODES) expect(documentsOf(example.config(node))[0].machine.install.image).toBe(installerImage);
+    expect(Object.values(example.of("pulumi-nodejs:dynamic/talos:ImageSchematic"))).toMatchObject([
+      { schematicId: id },
+    ]);
   });
 
-  test("each node's certificate names the NAT address that it is dialled at", () => {
-    for (const node of NODES) {
-      expect(documentsOf(example.config(node))[0].machine.certSANs).toEqual([example.machine(node).node]);
-    }
+  test("each node is reached at its private address, through the public load balancer", () => {
+    for (const node of NODES)
+      expect(example.machine(node)).toMatchObject({
+        node: expect.stringMatching(/^10\./),
+        endpoint: "api.example.com",
+      });
   });
 });
 
