@@ -10,7 +10,8 @@ import { parseVersion } from "../core/version";
 import { emitConfig, emitYaml } from "../config/yaml";
 import { renderEach } from "./each-node";
 import { conceal, concealValues, mapText, referencesTo, soughtIn, unhide, type Sought } from "./references";
-import type { InventoryPlan } from "./types";
+import { secretIdsOf } from "./schematic";
+import type { InventoryPlan, Schematic } from "./types";
 
 export interface RenderedNode {
   readonly config: Config;
@@ -33,6 +34,7 @@ export interface Fleet {
   readonly clusterName: string;
   readonly nodes: readonly FleetNode[];
   readonly warnings: readonly Problem[];
+  readonly schematics?: readonly Schematic[];
   /** A bundle that the inventory holds itself. */
   readonly secrets?: SecretsBundle;
   /** Files that pass through, by their name without `.yaml`. `sought` is absent when secrets are revealed. */
@@ -46,6 +48,7 @@ export function fleetOf(plan: InventoryPlan): Fleet {
   return {
     clusterName,
     warnings: plan.warnings,
+    schematics: nodes.flatMap(({ schematic }) => schematic ?? []),
     nodes: nodes.map(({ name, options }) => ({
       name,
       render: (secrets = references) => render({ ...options, secrets }),
@@ -62,8 +65,15 @@ export interface FleetOutput {
   readonly write: (path: string, text: string) => void;
 }
 
+/** Also knows the ids of the fleet's schematics that hold a secret. */
+export function withSecretIds({ schematics = [] }: Fleet, secrecy: Secrecy | undefined): Secrecy | undefined {
+  return secrecy?.alsoHiding(secretIdsOf(schematics, secrecy));
+}
+
 /** Renders every file of a fleet. Throws the errors of all nodes together, and otherwise returns the warnings. */
-export function renderFleet(fleet: Fleet, { secrets = fleet.secrets, reveal, secrecy, write }: FleetOutput): Problem[] {
+export function renderFleet(fleet: Fleet, output: FleetOutput): Problem[] {
+  const { secrets = fleet.secrets, reveal, write } = output;
+  const secrecy = withSecretIds(fleet, output.secrecy);
   const hidden: Sought = secrets ? soughtIn(secrets) : new Map();
   const bundle = secrets && !reveal ? referencesTo(secrets) : secrets;
   const writeNode = (node: FleetNode) => {

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import type { Mapping, Value } from "../core/value";
 import { kernelArgumentList } from "../config/recipes/kernel-arguments";
+import type { Secrecy } from "../config/redact";
 import { hasUnknown, isUnknown, UNKNOWN } from "../core/unknown";
 import { DEFAULT_IMAGE_FACTORY, imageUrlsOf } from "./image-urls";
 import { GoMap, schematicText, withUnixLines } from "./schematic-text";
@@ -28,6 +29,12 @@ export function describeSchematic(given: SchematicOptions, osVersion: string, im
 /** The public factory has the empty schematic. One that is set up anew has none at all. */
 export function isBuiltIn({ isEmpty, factory }: Pick<Schematic, "isEmpty" | "factory">): boolean {
   return isEmpty && factory === DEFAULT_IMAGE_FACTORY;
+}
+
+/** The ids of the schematics that hold a secret. A factory shows a schematic to anyone who knows its id. */
+export function secretIdsOf(schematics: readonly Schematic[], secrecy: Secrecy): string[] {
+  const idsByText = new Map(schematics.filter(({ isEmpty }) => !isEmpty).map(({ text, id }) => [text, id]));
+  return [...idsByText].filter(([text]) => secrecy.scrub(text) !== text).map(([, id]) => id);
 }
 
 /** The factory hashes its own serialisation, so the keys' order and what is left out are fixed. */

@@ -3,6 +3,7 @@ import { hostOf } from "../generate/v1alpha1";
 import { memoize } from "../../core/memoize";
 import { ConfigError, type Path } from "../../core/problem";
 import { UNKNOWN } from "../../core/unknown";
+import { sizeTerm } from "../translate/selectors";
 import { decodeText, type Node } from "../yaml";
 import { readNodes } from "../yaml/read";
 import { ANY_KEY, Marks, under } from "./marks";
@@ -16,14 +17,16 @@ export interface SecretInput {
   readonly value: unknown;
 }
 
-/** The keys under which an option's value lands, where they are not the option's own name. */
+/** The keys under which the value of an option or of a translated field lands, where they are not its own name. */
 const LANDS_UNDER: Readonly<Record<string, readonly string[]>> = {
   additionalSans: ["certSANs", "certExtraSANs"],
   allowSchedulingOnControlPlanes: ["allowSchedulingOnMasters"],
   apiServerPort: ["localAPIServerPort", "apiPort"],
   clusterDiscovery: ["enabled"],
+  disableSearchDomain: ["disableDefault"],
   kernelArgs: ["extraKernelArgs"],
   kubespan: ["enabled"],
+  localEnabled: ["enabled"],
 };
 
 export function marksOfInputs(inputs: readonly SecretInput[]): Marks {
@@ -73,6 +76,9 @@ class Collector {
     // A mirror's login and its CA are filed under its host.
     const host = text.includes("://") && URL.canParse(text) && new URL(text).host;
     if (host) this.marks.keys.add(under(ANY_KEY, host));
+    // Translation writes `disabled` as its opposite, and a disk selector's size as bytes.
+    if (key === "disabled") this.marks.addValue(String(!/^(true|yes|y|on)$/i.test(text)), ["enabled"]);
+    if (key === "size") this.marks.addValue(/\d+u$/.exec(sizeTerm(text) ?? "")?.[0] ?? "");
     if (key === "ip") this.marks.addValue(text.replace(/\/\d+$/, ""));
   }
 

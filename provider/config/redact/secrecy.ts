@@ -90,6 +90,14 @@ export class Secrecy {
     return new Secrecy(marks);
   }
 
+  /** Also knows these texts, which give a secret away although they do not hold it. */
+  alsoHiding(texts: readonly string[]): Secrecy {
+    if (texts.length === 0) return this;
+    const marks = this.marks.copy();
+    for (const text of texts) marks.addValue(text);
+    return new Secrecy(marks);
+  }
+
   /** A message, a warning or an error without the secrets that it quotes. */
   scrub(text: string): string {
     const { needles, short } = (this.quotes ??= quotesOf(this.marks));

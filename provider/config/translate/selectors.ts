@@ -53,7 +53,8 @@ export function diskSelectorMatch(selector: Mapping): string | undefined {
   return selector.name || terms.includes(undefined) ? undefined : terms.join(" && ");
 }
 
-function sizeTerm(condition: string): string | undefined {
+/** The CEL for a condition such as `>= 100GB`. */
+export function sizeTerm(condition: string): string | undefined {
   const [, operator = "==", size = ""] = /^(>=|<=|>|<|==)?(.*)$/.exec(condition.trim()) ?? [];
   const bytes = parseByteCount(size.trim());
   return bytes === undefined ? undefined : `disk.size ${operator} ${bytes}u`;

@@ -306,3 +306,17 @@ describe("errors", () => {
     expect(secrecy.scrub('"a" is not a name')).toBe('"[secret]" is not a name');
   });
 });
+
+test.each([
+  ["a disk's size", (size) => ({ machine: { install: { diskSelector: { size } } } }), ">= 731GB", ">= 5TB"],
+  ["a switch that is turned round", (disabled) => ({ cluster: { proxy: { disabled } } }), true, false],
+  ["a renamed switch", (value) => ({ machine: { network: { disableSearchDomain: value } } }), true, false],
+  ["a moved switch", (value) => ({ machine: { features: { imageCache: { localEnabled: value } } } }), true, false],
+])("translation does not uncover %s", (_title, patchOf, ...values) => {
+  const listings = (mark) =>
+    values.map((value) => preview(14, { translate: true, patches: [patchOf(mark(value))] }).listing.split("\n"));
+  const [[plain, other], [masked]] = [listings((value) => value), listings(secret)];
+  const telling = plain.filter((line) => !other.includes(line));
+  expect(telling).not.toEqual([]);
+  expect(masked.filter((line) => telling.includes(line))).toEqual([]);
+});
