@@ -8,6 +8,8 @@ export type Verdict = { action: "approve" } | { action: "deny" | "wait"; reason:
 const NODE_USER = "system:node:";
 const REQUIRED_USAGES = ["digital signature", "server auth"];
 const OWN_LOOPBACK = ["127.0.0.1", "::1"];
+/** The API server lets no kubelet put this label on its own Node. */
+const CONTROL_PLANE = "node-role.kubernetes.io/control-plane";
 
 /** The name of the Node whose kubelet asks for this serving certificate, if that is what it is. */
 export function requestingNode({ spec }: CertificateSigningRequest): string | undefined {
@@ -27,8 +29,11 @@ export class Directory {
   readonly #nodes = new Map<string, Node>();
   readonly #listedBy = new Map<string, Set<string>>();
   readonly #apiAddresses: string[];
+  readonly #apiHost: string;
 
-  constructor(nodes: readonly Node[], serviceRanges: readonly Range[]) {
+  /** `apiServer` is the URL at which the controller reaches the API. */
+  constructor(nodes: readonly Node[], serviceRanges: readonly Range[], apiServer: string) {
+    this.#apiHost = keyOf(new URL(apiServer).hostname.replace(/^\[|\]$/g, ""));
     this.#apiAddresses = serviceRanges.map(({ family, first }) => formatIp(family, first + 1n));
     for (const node of nodes) {
       this.#nodes.set(node.metadata.name, node);
@@ -45,6 +50,7 @@ export class Directory {
     const objections = [
       ...dnsNames.map((dnsName) => this.#toName(node, keyOf(dnsName))),
       ...ips.map((ip) => this.#toAddress(node, ip)),
+      this.#toEndpoint(node, [...dnsNames, ...ips].map(keyOf)),
     ];
     return objections.find(Boolean);
   }
@@ -67,6 +73,13 @@ export class Directory {
     if (this.#apiAddresses.includes(ip)) return `${ip} is the address of the kubernetes Service`;
     // Nodes that run on loopback, as simulated ones do, each have that address for themselves.
     return OWN_LOOPBACK.includes(ip) && own[0] === ip ? undefined : this.#rival(name, ip);
+  }
+
+  /** The cluster's CA signs the certificate, so with this name in it a worker could pose as the API server. */
+  #toEndpoint({ metadata: { name, labels } }: Node, asked: readonly string[]): string | undefined {
+    const host = this.#apiHost;
+    if (!asked.includes(host) || OWN_LOOPBACK.includes(host) || labels?.[CONTROL_PLANE] !== undefined) return undefined;
+    return `${host} is the API server's endpoint, and Node ${name} is no control plane`;
   }
 
   #rival(name: string, key: string): string | undefined {

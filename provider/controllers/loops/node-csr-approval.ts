@@ -28,10 +28,14 @@ export function nodeCsrApproval(context: Context): Controller {
 
     services ??= await serviceRanges(context, signal);
     const verdictOf = (csr: CertificateSigningRequest) => judge(csr, requests.get(csr.spec.request), directory);
-    let directory = new Directory(view.nodes, services);
+    let directory = new Directory(view.nodes, services, context.client.server);
     if (open.some((csr) => verdictOf(csr).action === "approve")) {
       // An approval cannot be taken back, so it never rests on a watch that may lag.
-      directory = new Directory((await context.client.list<Node>(NODES, { signal })).items, services);
+      directory = new Directory(
+        (await context.client.list<Node>(NODES, { signal })).items,
+        services,
+        context.client.server,
+      );
     }
     await forEach(round, open, subjectOf, async (csr) => {
       const verdict = verdictOf(csr);
