@@ -122,8 +122,10 @@ export class Parts {
     const { secrets, parent, name } = this;
     const args = { secrets, clusterName: this.args.clusterName, clusterEndpoint: clusterEndpoint(planned) };
     const { text } = new Kubeconfig(name, args, { parent });
+    // It lasts as long as the CA, so Cluster API does not depend on an `up`. Its readers can read the CA's key anyway.
+    const lasting = new Kubeconfig(`${name}-cluster-api`, { ...args, lifetime: "3650d" }, { parent });
     const metadata = { ...this.metadata(this.clusterSecretName("kubeconfig")), ...FORCED };
-    const fields = { metadata, type: "cluster.x-k8s.io/secret", data: { value: text.apply(toBase64) } };
+    const fields = { metadata, type: "cluster.x-k8s.io/secret", data: { value: lasting.text.apply(toBase64) } };
     return { text, secret: new Secret(`${name}-kubeconfig`, fields, { parent }) };
   }
 

@@ -1,3 +1,4 @@
+import { X509Certificate } from "node:crypto";
 import { Secret } from "@pulumi/kubernetes/core/v1";
 import * as pulumi from "@pulumi/pulumi";
 import { expect, test } from "vitest";
@@ -50,6 +51,11 @@ test("the API server takes the Secrets, and what it gives back configures a node
     server: "https://127.0.0.1:1",
     "certificate-authority-data": btoa(stored["grove-ca"]["tls.crt"]),
   });
+  const yearsOf = (kubeconfig) => {
+    const { validTo } = new X509Certificate(atob(parse(kubeconfig).users[0].user["client-certificate-data"]));
+    return Math.round((Date.parse(validTo) - Date.now()) / (365 * 86_400_000));
+  };
+  expect(yearsOf(stored["grove-kubeconfig"].value)).toBe(10);
   for (const { dataSecretName, data, conditions } of Object.values({
     ...result.machines,
     ...result.machineDeployments,
