@@ -20,8 +20,11 @@ export interface Lookup<Args, Result> {
 }
 
 export interface LookupOutputOptions {
-  /** The look-up waits for these. In a preview its result is unknown if one of them does not exist yet. */
-  readonly dependsOn?: readonly pulumi.CustomResource[];
+  /**
+   * The look-up waits for these. In a preview its result is unknown if one of them does not exist yet. To wait for a
+   * component, give one of its outputs, such as a Cluster's `kubeconfig`. Default: none.
+   */
+  readonly dependsOn?: readonly (pulumi.CustomResource | pulumi.Output<unknown>)[];
 }
 
 /** The promise form. Under Pulumi's mocks, their `call` answers for the token `talos-fleet:index:NAME`. */
@@ -39,10 +42,18 @@ export function lookOutput<Args, Result>(
   given: unknown,
   { dependsOn = [] }: LookupOutputOptions = {},
 ): pulumi.Output<Result> {
-  return pulumi.all([given, dependsOn.map(({ id }) => id)]).apply(async () => {
+  return pulumi.all([given, dependsOn.map(whenDone)]).apply(async () => {
     const { value, secrets } = await resolve(given);
     return run(lookup, value).catch((error: unknown) => Promise.reject(Secrecy.of(secrets).scrubError(error)));
   });
+}
+
+/** Known once the dependency is, and never secret. */
+function whenDone(dependency: pulumi.CustomResource | pulumi.Output<unknown>): pulumi.Output<unknown> {
+  if (pulumi.Output.isInstance(dependency)) return pulumi.unsecret(dependency.apply(() => true));
+  if (pulumi.CustomResource.isInstance(dependency)) return dependency.id;
+  const fix = "to wait for a component, give one of its outputs, such as a Cluster's kubeconfig";
+  throw new ConfigError([{ path: "dependsOn", message: "takes custom resources and Outputs", fix }]);
 }
 
 async function run<Args, Result>(lookup: Lookup<Args, Result>, given: unknown): Promise<Result> {

@@ -65,6 +65,18 @@ test("the Output form keeps a secret secret", async () => {
   ]);
 });
 
+test("the Output form waits for an Output, and refuses a component, which it could not wait for", async () => {
+  const args = { schematicId: "a".repeat(64), osVersion };
+  const after = (output) => talos.getImageUrlsOutput(args, { dependsOn: [output] });
+  const order = [];
+  const late = pulumi.secret(new Promise((done) => setTimeout(() => done(order.push("dependency")), 50)));
+  await after(late)
+    .apply(() => order.push("look-up"))
+    .promise();
+  expect([order, await pulumi.isSecret(after(late))]).toEqual([["dependency", "look-up"], false]);
+  expect(() => after(Object.create(pulumi.ComponentResource.prototype))).toThrow("give one of its outputs");
+});
+
 // Last, since mocks cannot be taken away again.
 test("under Pulumi's mocks their `call` answers, and an unknown argument asks nobody", async () => {
   const { imageFactory } = await startFactory();
