@@ -20,10 +20,12 @@ export { Health, type HealthArgs } from "./resources/health";
 export { ImageSchematic, type ImageSchematicArgs } from "./resources/image-schematic";
 export { Kubeconfig, type KubeconfigArgs } from "./resources/kubeconfig";
 export { MachineConfiguration, type MachineConfigurationArgs } from "./resources/machine-configuration";
+export type { RotateCAsArgs } from "./resources/rotated-cas";
 export { Talosconfig, type TalosconfigArgs, type TalosRole } from "./resources/talosconfig";
 
 export type { CloudConfig } from "../provider/controllers/cloud-config";
 export type { Transformation } from "../provider/controllers/decisions/transform";
+export type { RotationStage } from "../provider/pki/rotation";
 export type { GuardedChange } from "../provider/plan/allow-changes";
 export type { ResetSettings } from "../provider/plan/machine-inputs";
 export type { HealthLevel } from "../provider/plan/peer";

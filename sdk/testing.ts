@@ -13,7 +13,13 @@ type Properties = Record<string, unknown>;
 const TYPE_PREFIX = "pulumi-nodejs:dynamic/talos:";
 
 /** These contact nothing, so they are created as in a real `up`. */
-const OFFLINE: readonly string[] = ["ClusterSecrets", "Kubeconfig", "MachineConfiguration", "Talosconfig"];
+const OFFLINE: readonly string[] = [
+  "ClusterSecrets",
+  "Kubeconfig",
+  "MachineConfiguration",
+  "RotatedCAs",
+  "Talosconfig",
+];
 
 /** The outputs that a machine would have given. */
 const PRETENDED: Readonly<Record<string, (inputs: Properties) => Properties>> = {

@@ -1,3 +1,4 @@
+import { followingRotation } from "./authorities";
 import type { Config, Target } from "./document";
 import { contractOf } from "./generate/contract";
 import { hostnamePatch } from "./generate/hostname";
@@ -30,7 +31,8 @@ export function render(options: RenderOptions): Rendered {
   const { talosVersion, target } = checkOptions(options);
   const base = baseOf(options, talosVersion, target);
   const patches = patchesOf(options, base, talosVersion);
-  const { config, history, warnings, incomplete } = patch(base.config, patches, options, talosVersion, target);
+  const { history, warnings, incomplete, ...patched } = patch(base.config, patches, options, talosVersion, target);
+  const config = followingRotation(patched.config, options.secrets);
 
   const locate: Locate = (document, path) => history.locate(document, path) ?? base.locate?.(document, path);
   const verdict = judge(config, options, target, locate, base.isOpen === true || incomplete);

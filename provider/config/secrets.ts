@@ -33,7 +33,30 @@ export interface SecretsBundle {
     readonly k8sserviceaccount: { readonly key: string };
     readonly os: EncodedKeyPair;
   };
+  /** Present from the first CA rotation on. talosctl does not know this section. */
+  readonly rotation?: {
+    /** Keys the masks and the digests. The first OS CA's key did that before. */
+    readonly viewkey: string;
+    readonly os?: OtherCas;
+    readonly k8s?: OtherCas;
+  };
 }
+
+/** The CAs that can be rotated, by their names in a bundle. */
+export const ROTATABLE = ["os", "k8s"] as const;
+
+export type Rotatable = (typeof ROTATABLE)[number];
+
+/** The CAs of one kind beside the one that issues. */
+export interface OtherCas {
+  readonly accepted: readonly EncodedKeyPair[];
+  /** They are trusted no longer. */
+  readonly retired: readonly EncodedKeyPair[];
+  /** Made for a rotation that was given up. */
+  readonly unused: readonly EncodedKeyPair[];
+}
+
+export const OTHER_CAS = ["accepted", "retired", "unused"] as const;
 
 /** The bundle that a first preview renders with: the fields that this contract's bundle will have, all unknown. */
 export function unknownSecrets(talosVersion: Version): SecretsBundle {
@@ -82,7 +105,24 @@ export function bundleProblems(bundle: Mapping, base: Path = []): ProblemFields[
     const message = "must be the JSON of an EncryptionConfiguration that has the bundle's encryption secrets";
     problems.push({ path: formatPath([...base, "secrets", "etcdencryptionconfig"]), message });
   }
+  if (!hasWholeRotation(bundle)) {
+    const message =
+      "must have a viewkey, and for os or k8s the lists accepted, retired and unused, each of crt and key";
+    problems.push({ path: formatPath([...base, "rotation"]), message });
+  }
   return problems;
+}
+
+function hasWholeRotation({ rotation }: Mapping): boolean {
+  if (rotation === undefined) return true;
+  const isPair = (pair: unknown) => ["crt", "key"].every((key) => typeof fieldOf(pair, [key]) === "string");
+  const isPairs = (list: unknown) => Array.isArray(list) && list.every(isPair);
+  return (
+    typeof fieldOf(rotation, ["viewkey"]) === "string" &&
+    ROTATABLE.every(
+      (which) => !fieldOf(rotation, [which]) || OTHER_CAS.every((list) => isPairs(fieldOf(rotation, [which, list]))),
+    )
+  );
 }
 
 function fitsKeys(bundle: Mapping): boolean {
@@ -103,6 +143,7 @@ export function copyBundle(bundle: unknown): SecretsBundle {
   const aescbcencryptionsecret = text("secrets", "aescbcencryptionsecret");
   const secretboxencryptionsecret = text("secrets", "secretboxencryptionsecret");
   const etcdencryptionconfig = text("secrets", "etcdencryptionconfig");
+  const rotation = fieldOf(bundle, ["rotation"]);
   return {
     cluster: { id: text("cluster", "id"), secret: text("cluster", "secret") },
     secrets: {
@@ -119,6 +160,7 @@ export function copyBundle(bundle: unknown): SecretsBundle {
       k8sserviceaccount: { key: text("certs", "k8sserviceaccount", "key") },
       os: pair("os"),
     },
+    ...(isMapping(rotation) && { rotation: rotation as unknown as SecretsBundle["rotation"] }),
   };
 }
 

@@ -7,6 +7,8 @@ import type { EncodedKeyPair } from "../config/secrets";
 export interface Access {
   /** The OS CA. */
   readonly ca: EncodedKeyPair;
+  /** In a rotation, the other OS CAs that a machine may be on. One without a key is only trusted. */
+  readonly otherCas?: readonly (Pick<EncodedKeyPair, "crt"> & Partial<EncodedKeyPair>)[];
   /** Keys the digests and the masks. */
   readonly hashKey: string;
   /** A stored `Secrecy`. */

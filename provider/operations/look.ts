@@ -111,7 +111,7 @@ export async function identify(client: TalosClient): Promise<Identity> {
 /** One look, which throws unless a blank machine or one of this cluster answers. */
 export async function look(operation: Operation, peer: Peer): Promise<Sighting | Blank> {
   try {
-    const sighting = await observe(operation, operation.connect(peer));
+    const sighting = await operation.asAcceptedClient(peer, (client) => observe(operation, client));
     operation.session.noteAnswer(operation.hashKey, { ...peerOf(peer), controlPlane: isControlPlane(sighting) });
     return sighting;
   } catch (error) {
@@ -144,7 +144,9 @@ export async function glance(operation: Operation, peer: Peer): Promise<Sight> {
 
 /** Waits until a configured machine answers. */
 export function awaitSighting(operation: Operation, peer: Peer): Promise<Sighting> {
-  return operation.until(`${label(peer)} to answer`, () => observe(operation, operation.connect(peer)));
+  return operation.until(`${label(peer)} to answer`, () =>
+    operation.asAcceptedClient(peer, (client) => observe(operation, client)),
+  );
 }
 
 /** How long a machine that is leaving the cluster may be silent before it counts as dead. */

@@ -1,5 +1,6 @@
 import { isTransient } from "../clients/kubernetes/error";
 import { type Credentials, type TalosClient, TalosError, type Target } from "../clients/talos";
+import { fromBase64 } from "../config/base64";
 import { printable } from "../config/diff";
 import type { Config } from "../config/document";
 import { Secrecy } from "../config/redact";
@@ -43,7 +44,8 @@ export class Operation {
   private constructor(
     readonly session: Session,
     access: Access,
-    private readonly credentials: Credentials,
+    /** By the certificate of their CA. The issuing one's come first. */
+    private readonly credentials: ReadonlyMap<string, Credentials>,
     readonly timeoutMs: number,
   ) {
     this.hashKey = access.hashKey;
@@ -59,7 +61,7 @@ export class Operation {
     timeout: number,
     work: (operation: Operation) => Promise<T>,
   ): Promise<T> {
-    const operation = new Operation(session, access, await session.credentialsFor(access.ca), timeout * 1000);
+    const operation = new Operation(session, access, await credentialsOf(session, access), timeout * 1000);
     try {
       return await work(operation);
     } catch (error) {
@@ -96,12 +98,33 @@ export class Operation {
 
   /** A mutual TLS client, which outlives the machine's reboots. */
   connect({ node, endpoint }: Target): TalosClient {
-    const key = `${node} ${endpoint}`;
+    const ca = this.clientCaOf({ node, endpoint });
+    const key = `${node} ${endpoint} ${ca}`;
     const client =
       this.clients.get(key) ??
-      this.own(this.environment.connect({ node, endpoint }, this.credentials, this.callOptions));
+      this.own(this.environment.connect({ node, endpoint }, this.credentials.get(ca)!, this.callOptions));
     this.clients.set(key, client);
     return client;
+  }
+
+  private clientCaOf({ node, endpoint }: Target): string {
+    const known = this.session.clientCas.get(endpoint ?? node);
+    return known !== undefined && this.credentials.has(known) ? known : [...this.credentials.keys()][0]!;
+  }
+
+  /** Asks as a client of each CA in turn, until the machine accepts one. `connect` then stays with that one. */
+  async asAcceptedClient<T>(target: Target, ask: (client: TalosClient) => Promise<T>): Promise<T> {
+    const first = this.clientCaOf(target);
+    const others = [...this.credentials.keys()].filter((ca) => ca !== first);
+    for (;;) {
+      try {
+        return await ask(this.connect(target));
+      } catch (error) {
+        const next = others.shift();
+        if (!(error instanceof TalosError && error.kind === "rejected") || next === undefined) throw error;
+        this.session.clientCas.set(target.endpoint ?? target.node, next);
+      }
+    }
   }
 
   /** Ends the Talos connections, so that `connect` dials anew. */
@@ -162,6 +185,15 @@ export class Operation {
       }
     }
   }
+}
+
+async function credentialsOf(session: Session, { ca, otherCas = [] }: Access): Promise<Map<string, Credentials>> {
+  const all = [ca, ...otherCas];
+  const trusted = otherCas.length > 0 && { ca: all.map(({ crt }) => fromBase64(crt)) };
+  const issuing = all.flatMap(({ crt, key }) =>
+    key ? session.credentialsFor({ crt, key }).then((own) => [crt, { ...own, ...trusted }] as const) : [],
+  );
+  return new Map(await Promise.all(issuing));
 }
 
 function isWrongCertificate(error: unknown): boolean {

@@ -5,11 +5,25 @@ import { IS_IT_NEW } from "../plan/guards";
 import { type Installer, isOlder } from "../plan/installer";
 import { label } from "../plan/peer";
 import type { Sighting } from "../plan/sight";
+import { type Access, accessOf } from "./access";
 import { isSameMachine, type MachineState } from "./change-machine";
 import { look } from "./look";
-import { NotYet, type Operation } from "./operation";
+import { NotYet, Operation, REFRESH_TIMEOUT } from "./operation";
+import type { Session } from "./session";
 
-export async function refresh(operation: Operation, stored: MachineState): Promise<MachineState> {
+export async function refresh(session: Session, stored: MachineState): Promise<MachineState> {
+  const access = accessOf(stored);
+  // After an unfinished rotation only the Claim has the new CA. The engine has read that by the time a machine answers.
+  const claimed = () => session.claimedCas.get(access.hashKey);
+  const attempt = (cas: Partial<Access> | undefined, isLast: () => boolean) =>
+    Operation.run(session, { ...access, ...cas }, Math.min(stored.timeout, REFRESH_TIMEOUT), (operation) =>
+      read(operation, stored, isLast),
+    );
+  return (await attempt(undefined, () => !claimed())) ?? (await attempt(claimed(), () => true))!;
+}
+
+/** Gives nothing for a machine that is on another CA, unless this is the last attempt. */
+async function read(operation: Operation, stored: MachineState, isLast: () => boolean) {
   const lost = (what: string) => {
     operation.warn(`${label(stored)} ${what}. It stays in the state. Fix: ${IS_IT_NEW}`);
     return { ...stored, lost: true };
@@ -20,6 +34,7 @@ export async function refresh(operation: Operation, stored: MachineState): Promi
     if (!isSameMachine(seen, stored)) return lost("is now another machine of this cluster");
     return updated(operation, stored, seen);
   } catch (error) {
+    if (error instanceof TalosError && ["other-ca", "rejected"].includes(error.kind) && !isLast()) return undefined;
     if (error instanceof TalosError && error.kind === "other-ca") return lost("has a certificate of another CA");
     if (!(error instanceof TalosError || error instanceof NotYet)) throw error;
     operation.warn(`${label(stored)} could not be read, and stays in the state as it was: ${error.message}`);

@@ -3,6 +3,7 @@ import type { EncodedKeyPair } from "../config/secrets";
 import { decodeKeyPair } from "../pki";
 import { canonicalAddress, type Peer } from "../plan/peer";
 import type { Sight } from "../plan/sight";
+import type { Access } from "./access";
 import type { Environment } from "./environment";
 
 /** A client certificate lasts six hours, which must cover the longest operation that starts with it. */
@@ -23,6 +24,10 @@ export class Session {
   readonly looks = new Map<string, Sight>();
   /** The runs of the Clusters whose Kubernetes API did not answer a check, so that no other check waits for it. */
   readonly silentApis = new Set<string>();
+  /** In a rotation: by a dialled address, the CA whose clients are to be tried there first. */
+  readonly clientCas = new Map<string, string>();
+  /** In a refresh: by a cluster's hash key, what its Claim knows of CAs that a node's state may not have yet. */
+  readonly claimedCas = new Map<string, Pick<Access, "ca" | "otherCas">>();
   private readonly credentials = new Map<string, { issuedAt: number; issuing: Promise<Credentials> }>();
   private readonly queues = new Map<string, Promise<unknown>>();
   private readonly jobs = new Map<string, Promise<boolean>>();

@@ -1,7 +1,14 @@
 import { type KeyObject, X509Certificate } from "node:crypto";
 import { parseBase64 } from "../config/model/formats";
 import type { ProblemFields } from "../core/problem";
-import { BUNDLE_FIELDS, type EncodedKeyPair, fieldOf, type SecretsBundle } from "../config/secrets";
+import {
+  BUNDLE_FIELDS,
+  type EncodedKeyPair,
+  fieldOf,
+  OTHER_CAS,
+  ROTATABLE,
+  type SecretsBundle,
+} from "../config/secrets";
 import { keyTypeOf, parseKey } from "./keys";
 
 const AUTHORITIES = ["etcd", "k8s", "k8saggregator", "os"] as const;
@@ -17,6 +24,12 @@ export function contentProblems(bundle: SecretsBundle): ProblemFields[] {
     return [{ path: redacted.path.join("."), message: "has been redacted", fix: "use a copy that has its secrets" }];
   }
   const problems = AUTHORITIES.flatMap((name) => keyPairProblems(certs[name], `certs.${name}`));
+  for (const which of ROTATABLE) {
+    for (const list of OTHER_CAS) {
+      const pairs = bundle.rotation?.[which]?.[list] ?? [];
+      problems.push(...pairs.flatMap((pair, index) => keyPairProblems(pair, `rotation.${which}.${list}[${index}]`)));
+    }
+  }
   if (!tryKey(certs.k8sserviceaccount.key)) problems.push({ path: "certs.k8sserviceaccount.key", message: NO_KEY });
   if (!/^[^.]+\.[^.]+$/.test(secrets.bootstraptoken)) {
     problems.push({ path: "secrets.bootstraptoken", message: "must be an id and a secret, joined by one dot" });

@@ -1,7 +1,7 @@
 import { randomBytes, randomInt } from "node:crypto";
 import { toBase64 } from "../config/base64";
 import { contractOf } from "../config/generate/contract";
-import { encryptionSecretField, type SecretsBundle } from "../config/secrets";
+import { encryptionSecretField, type Rotatable, type SecretsBundle } from "../config/secrets";
 import { parseVersion } from "../core/version";
 import { type CertificateOptions, createCa, encodeKeyPair } from "./certificates";
 import { formatKey, generateKey } from "./keys";
@@ -13,9 +13,9 @@ export async function generateSecrets(options: { readonly talosVersion: string }
   const [serviceAccountKey, etcd, k8s, k8saggregator, os] = await Promise.all([
     generateKey(contract.rsaServiceAccountKey ? "rsa" : "ec"),
     authority({ keyType: "ec", organizations: ["etcd"] }),
-    authority({ keyType: "ec", organizations: ["kubernetes"] }),
+    generateCa("k8s"),
     authority({ keyType: "ec" }),
-    authority({ keyType: "ed25519", organizations: ["talos"] }),
+    generateCa("os"),
   ]);
   const id = contract.standardBase64ClusterId ? randomKey() : `${randomBytes(32).toString("base64url")}=`;
   return {
@@ -27,6 +27,13 @@ export async function generateSecrets(options: { readonly talosVersion: string }
 }
 
 const authority = async (options: CertificateOptions) => encodeKeyPair(await createCa(options));
+
+export const generateCa = (which: Rotatable) =>
+  authority(
+    which === "os"
+      ? { keyType: "ed25519", organizations: ["talos"] }
+      : { keyType: "ec", organizations: ["kubernetes"] },
+  );
 
 const randomKey = () => randomBytes(32).toString("base64");
 

@@ -3,10 +3,12 @@ import { fromBase64 } from "../config/base64";
 import { type Config, documentId, findDocument, V1ALPHA1 } from "../config/document";
 import { DEFAULTS } from "../config/generate/settings";
 import { ENCRYPTION_KEY_NAMES } from "../config/generate/encryption";
+import type { Rotatable } from "../config/secrets";
 import type { Path } from "../core/problem";
 import { hasUnknown } from "../core/unknown";
 import { equalValues, isList, isMapping, type Value, valueAt } from "../core/value";
 import type { GuardedChange, Objection } from "./allow-changes";
+import { isOnLineage, type Rotating, skippedStages } from "./rotation-guard";
 import type { Identity } from "./sight";
 
 export interface Comparison {
@@ -16,6 +18,8 @@ export interface Comparison {
   readonly masked: boolean;
   /** What the machine is called now, if it was asked. */
   readonly identity?: Identity;
+  /** Absent while no CA of the secrets has ever been rotated. */
+  readonly rotating?: Rotating;
 }
 
 /** A value of a document from Talos 1.14, else the v1alpha1 field that the document replaces. */
@@ -74,15 +78,17 @@ interface Authority {
   readonly document?: readonly [string, ...Path];
   /** Where v1alpha1 has it, as base64 of PEM. */
   readonly classic: Path;
+  readonly rotatable?: Rotatable;
 }
 
 const AUTHORITIES: readonly Authority[] = [
-  { name: "the Talos API's CA", classic: ["machine", "ca", "crt"] },
+  { name: "the Talos API's CA", classic: ["machine", "ca", "crt"], rotatable: "os" },
   { name: "etcd's CA", classic: ["cluster", "etcd", "ca", "crt"] },
   {
     name: "Kubernetes's CA",
     document: ["KubeAPIServerCAConfig", "issuingCA", "cert"],
     classic: ["cluster", "ca", "crt"],
+    rotatable: "k8s",
   },
   {
     name: "the aggregator's CA",
@@ -111,18 +117,21 @@ const isMoved = ({ before, after }: Comparison, kind = "") =>
   (findDocument(before, kind) === undefined) !== (findDocument(after, kind) === undefined);
 
 export function changedAuthorities(comparison: Comparison): Objection[] {
-  const { before, after, masked } = comparison;
+  const { before, after, masked, rotating } = comparison;
   const names = AUTHORITIES.filter((authority) => {
+    const { rotatable } = authority;
+    if (rotatable && [before, after].every((config) => isOnLineage(config, rotatable, rotating))) return false;
     if (masked && isMoved(comparison, authority.document?.[0])) return false;
     const [old, next] = [before, after].map((config) => pemOf(config, authority, masked));
     return old !== undefined && next !== undefined && differ(old, next);
   }).map(({ name }) => name);
-  if (names.length === 0) return [];
+  if (names.length === 0) return skippedStages(before, after, rotating);
   return [
     {
       change: "certificateAuthorities",
       message: `${names.join(", ")} would change, and what the cluster has issued would no longer be trusted`,
-      otherwise: "if the ClusterSecrets was renamed or moved, give it its old name again, or an alias",
+      otherwise:
+        "if the ClusterSecrets was renamed or moved, give it its old name again, or an alias. To rotate a CA, use rotateCAs",
     },
   ];
 }

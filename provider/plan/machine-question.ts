@@ -7,6 +7,7 @@ import type { InstallerChoice } from "./installer";
 import type { MachineInputs } from "./machine-inputs";
 import type { Claimant } from "./mark";
 import type { Plan, PlanStep } from "./plan";
+import type { Rotating } from "./rotation-guard";
 import type { Sight } from "./sight";
 import type { Upgrade } from "./upgrade";
 
@@ -32,6 +33,8 @@ export interface MachineQuestion {
   readonly wasBlank?: boolean;
   /** The secrets are not those of `stored`, so its digest cannot be compared. */
   readonly hasNewSecrets?: boolean;
+  /** Absent while no CA of the secrets has ever been rotated. */
+  readonly rotating?: Rotating;
   readonly hashKey: string;
   readonly secrecy: Secrecy;
 }

@@ -3,6 +3,9 @@ import { atLeast, type Version } from "../core/version";
 
 export const hasMetaWrite = (os: Version) => atLeast(os, 4);
 
+/** A machine takes another CA without a reboot, and can accept several. */
+export const canRotateCas = (os: Version) => atLeast(os, 7);
+
 /** An upgrade always keeps EPHEMERAL, and may read `preserve` as leave to skip Talos's own check of etcd. */
 export const preserveSkipsEtcdCheck = (os: Version) => atLeast(os, 13);
 

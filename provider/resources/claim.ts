@@ -12,6 +12,7 @@ import { letGo, refuseAfterFailure } from "../operations/retire";
 import { wipeAll } from "../operations/teardown";
 import { parseSecrets } from "../pki";
 import { bundleId } from "../pki/bundle-id";
+import { descendsFrom } from "../pki/rotation";
 import { type GuardedChange, refuseUnlessAllowed } from "../plan/allow-changes";
 import { refuseOtherRole, refuseTakeOver, trustsOtherCa } from "../plan/guards";
 import { isLocked, refuseLosingLocked } from "../plan/lock";
@@ -28,6 +29,8 @@ export interface ClaimInputs {
   readonly machines: readonly RosterEntry[];
   /** Machines that the program has dropped, and that still carried our mark when last seen. `check` sets it. Secret. */
   readonly former: readonly RosterEntry[];
+  /** The machines that it had when a rotation last changed the secrets. `check` sets it. Secret. */
+  readonly holders?: readonly RosterEntry[];
   readonly onDestroy: DestroyPolicy;
   /** In seconds. */
   readonly timeout: number;
@@ -68,6 +71,12 @@ export const claim: Lifecycle<ClaimInputs, ClaimInputs, ClaimRun> = {
     return news;
   },
 
+  read(stored, session) {
+    const { hashKey, ca, otherCas } = accessOf(stored);
+    if (otherCas) session.claimedCas.set(hashKey, { ca, otherCas });
+    return Promise.resolve({ inputs: stored, outputs: stored });
+  },
+
   async delete(stored, session) {
     if (stored.external) return;
     const machines = [...stored.former, ...stored.machines].filter(({ locked }) => !locked);
@@ -85,7 +94,7 @@ export const claim: Lifecycle<ClaimInputs, ClaimInputs, ClaimRun> = {
 
 async function check(olds: ClaimInputs | undefined, news: ClaimInputs, context: CheckContext<ClaimRun>) {
   const { stack, allowChanges, secretsAreNew } = context.transient;
-  if (olds && (isUnknown(news.bundle) ? secretsAreNew : !isSameBundle(olds.bundle, news.bundle)))
+  if (olds && (isUnknown(news.bundle) ? secretsAreNew : !followsOn(news.bundle, olds.bundle)))
     refuseOtherSecrets(olds.bundle, allowChanges);
   refuseLosingLocked(olds?.machines ?? [], news.machines);
   const owner = olds?.owner ?? (context.isPreview ? UNKNOWN : randomUUID());
@@ -112,7 +121,10 @@ async function check(olds: ClaimInputs | undefined, news: ClaimInputs, context: 
       ? [stepOf("claim", machine.name, "be marked as this stack's, and keep the config that it has")]
       : [];
   });
-  return { inputs: { ...news, owner, former: await formerOf(olds, news, owner, context) }, plan: planOf({ steps }) };
+  const former = await formerOf(olds, news, owner, context);
+  const isRotating = olds && olds.bundle !== news.bundle;
+  const holders = news.holders && (isRotating ? [...olds.former, ...olds.machines] : (olds?.holders ?? []));
+  return { inputs: { ...news, owner, former, holders }, plan: planOf({ steps }) };
 }
 
 /** If a scale-down fails and the Cluster is then destroyed, the dropped machines must still be wiped. */
@@ -127,7 +139,8 @@ async function formerOf(olds: ClaimInputs | undefined, news: ClaimInputs, owner:
   return news.onDestroy === "reset" ? [...stillOurs, ...(olds?.machines ?? []).filter(isDropped)] : [];
 }
 
-const isSameBundle = (a: string, b: string) => a === b || isDeepStrictEqual(parseSecrets(a), parseSecrets(b));
+const followsOn = (later: string, earlier: string) =>
+  later === earlier || descendsFrom(parseSecrets(later), parseSecrets(earlier));
 
 function refuseOtherSecrets(stored: string, allowed: readonly GuardedChange[]): void {
   const message =

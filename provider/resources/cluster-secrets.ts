@@ -6,6 +6,7 @@ import { refuseAfterFailure } from "../operations/retire";
 import { bundleId } from "../pki/bundle-id";
 import type { Arguments } from "./arguments";
 import type { Lifecycle } from "./lifecycle";
+import { refuseLowering, rotateCAsField, type RotationNumbers } from "./rotated-cas";
 
 export const CLUSTER_SECRETS_ARGUMENTS: Arguments = {
   fields: {
@@ -21,6 +22,7 @@ export const CLUSTER_SECRETS_ARGUMENTS: Arguments = {
       "A secrets.yaml, a control plane's config or Terraform's machine secrets to adopt. It may be left out again later. A different bundle is refused.",
       withDefaultNote("new secrets", { ...anything, secret: true }),
     ),
+    rotateCAs: rotateCAsField,
   },
   required: ["talosVersion"],
 };
@@ -29,28 +31,37 @@ export interface ClusterSecretsInputs {
   readonly talosVersion: string;
   /** The bundle to adopt, as secrets.yaml. It has the output's name, so a first preview already knows the output. */
   readonly text?: string;
+  readonly rotateCAs?: RotationNumbers;
 }
 
 export interface ClusterSecretsOutputs {
   /** The contract that the bundle was made for. */
   readonly talosVersion: string;
+  /** The bundle as it was made or adopted. The child RotatedCAs has what rotations have made of it. */
   readonly text: string;
+  /** The numbers of `rotateCAs` that this bundle stands for. */
+  readonly startedAt?: RotationNumbers;
 }
 
 export const clusterSecrets: Lifecycle<ClusterSecretsInputs, ClusterSecretsOutputs> = {
+  check(olds, { rotateCAs }) {
+    refuseLowering(olds?.rotateCAs, rotateCAs);
+    return {};
+  },
+
   diff(olds, { text }) {
-    const differing =
-      text === undefined || isUnknown(text) ? [] : differences(parseSecrets(olds.text), parseSecrets(text));
+    if (text === undefined || isUnknown(text)) return false;
+    const differing = differences(parseSecrets(olds.text), parseSecrets(text));
     if (differing.length === 0) return false;
     throw new Error(
       `\`existing\` is a different bundle from the one that this resource holds (${differing.join(", ")} differ). ` +
         "The cluster's machines trust only the stored certificate authorities, so replacing them would lock you out. " +
-        "Fix: restore or remove `existing`; for another cluster, declare another ClusterSecrets",
+        "Fix: restore or remove `existing`, which a rotation does not change either; for another cluster, declare another ClusterSecrets",
     );
   },
 
-  async apply(olds, { talosVersion, text }) {
-    return olds ?? { talosVersion, text: text ?? formatSecrets(await generateSecrets({ talosVersion })) };
+  async apply(olds, { talosVersion, text, rotateCAs: startedAt }) {
+    return olds ?? { talosVersion, text: text ?? formatSecrets(await generateSecrets({ talosVersion })), startedAt };
   },
 
   delete({ text }, session) {

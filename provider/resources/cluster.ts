@@ -31,11 +31,13 @@ import {
 } from "./arguments";
 import { backupField } from "./backup";
 import { restoreFromField } from "./restore";
+import { rotateCAsField } from "./rotated-cas";
 import { WORKLOAD_FIELDS } from "./workload-arguments";
 
 /** What a Cluster takes beside its inventory. */
 export const CLUSTER_FIELDS = {
   secrets: withDefaultNote("the Cluster makes its own", secretsField),
+  rotateCAs: rotateCAsField,
   health: described("What must be well after each node's change, and at the end.", healthLevel),
   kubernetesEndpoint: described(
     "The URL at which the program and the kubeconfig reach the Kubernetes API, when clusterEndpoint is private.",
@@ -68,6 +70,7 @@ export const CLUSTER_FIELDS = {
 /** What a ClusterConfiguration takes beside its inventory. */
 export const CLUSTER_CONFIGURATION_FIELDS = {
   secrets: withDefaultNote("the ClusterConfiguration makes its own", secretsField),
+  rotateCAs: rotateCAsField,
   allowChanges: allowChangesField,
 } satisfies Fields;
 

@@ -21,6 +21,7 @@ import { APPLY_MODES, type MachineInputs, type Membership } from "../plan/machin
 import { isReplaced, isSameAddress, type Peer, usesKubernetes } from "../plan/peer";
 import { asPossible, type Plan, planOf, refuseUnplanned, stepOf } from "../plan/plan";
 import { type DeletionOptions, drainsBeforeReset, isProtected, oldMachineOf, planRemoval } from "../plan/removal";
+import type { Rotating } from "../plan/rotation-guard";
 import { type Sight, UNREAD } from "../plan/sight";
 import { address, type Arguments, MACHINE_POLICY_FIELDS, secretsField, someText } from "./arguments";
 import { checkAgainstMachine } from "./against-machine";
@@ -77,6 +78,7 @@ export interface MachineRun extends Omit<Reach, "access"> {
   /** The version of the oldest API server, once the resources before this one are done. Default: ask `peers`. */
   readonly apiServer?: string;
   readonly roll?: Roll;
+  readonly rotating?: Rotating;
 }
 
 /** What a Cluster adds to each of its machines for one run. */
@@ -143,8 +145,7 @@ export const configApply = lockable<MachineRun>({
   },
 
   async read(stored, session) {
-    const timeout = Math.min(stored.timeout, REFRESH_TIMEOUT);
-    const outputs = await Operation.run(session, accessOf(stored), timeout, (operation) => refresh(operation, stored));
+    const outputs = await refresh(session, stored);
     return { inputs: inputsOf(outputs), outputs };
   },
 
@@ -226,10 +227,21 @@ function isOnlyNamed(olds: MachineInputs, news: MachineInputs, seen: Sight): boo
   return seen.mark !== undefined || (olds.owner === undefined && seen.activeDigest === olds.digest);
 }
 
-function questionOf(olds: MachineInputs | undefined, news: MachineInputs, { choice, allowChanges, roll }: MachineRun) {
+function questionOf(
+  olds: MachineInputs | undefined,
+  news: MachineInputs,
+  { choice, allowChanges, roll, rotating }: MachineRun,
+) {
   const hasNewSecrets = olds && !isUnknown(news.access) && accessOf(olds).hashKey !== accessOf(news).hashKey;
   const skipsDrain = roll?.drain === false;
-  return { choice, allowChanges, drains: usesKubernetes(roll?.health) && !skipsDrain, skipsDrain, hasNewSecrets };
+  return {
+    choice,
+    allowChanges,
+    drains: usesKubernetes(roll?.health) && !skipsDrain,
+    skipsDrain,
+    hasNewSecrets,
+    rotating,
+  };
 }
 
 const wipesReplaced = (old: MachineInputs, news: MachineInputs) =>

@@ -2,6 +2,7 @@
 import type { Session } from "../operations/session";
 import { exposureOfDepartures, exposureOfMachine, withBackup } from "./backup";
 import { bootstrap } from "./bootstrap";
+import { caRotation } from "./ca-rotation";
 import { claim } from "./claim";
 import { kubeconfig, talosconfig } from "./client-certificate";
 import { cloudNodes } from "./cloud-nodes";
@@ -16,10 +17,12 @@ import { imageSchematic } from "./image-schematic";
 import type { Lifecycle } from "./lifecycle";
 import { machineConfiguration } from "./machine-configuration";
 import { manifestSync } from "./manifest-sync";
+import { rotatedCas } from "./rotated-cas";
 import { type ResourceProvider, serve } from "./serve";
 
 const lifecycles = {
   Bootstrap: bootstrap,
+  CaRotation: withBackup(caRotation),
   Claim: claim,
   CloudNodes: cloudNodes,
   ClusterSecrets: clusterSecrets,
@@ -33,6 +36,7 @@ const lifecycles = {
   Kubeconfig: kubeconfig,
   MachineConfiguration: machineConfiguration,
   ManifestSync: manifestSync,
+  RotatedCAs: rotatedCas,
   Talosconfig: talosconfig,
 };
 

@@ -8,6 +8,8 @@ import { changedAuthorities } from "../plan/breaking-changes";
 import { changedLines } from "../plan/changes";
 import { howToRestoreSecrets } from "../plan/lost-secrets";
 import { planOf } from "../plan/plan";
+import { HOW_TO_ROTATE_BY_STAGES } from "../plan/rotation";
+import type { Rotating } from "../plan/rotation-guard";
 import type { Lifecycle } from "./lifecycle";
 import { discreetly } from "./reach";
 
@@ -23,14 +25,16 @@ export interface MachineConfigurationRun {
   readonly allowChanges: readonly GuardedChange[];
   /** The secrets are yet to be generated. */
   readonly secretsAreNew?: boolean;
+  readonly rotating?: Rotating;
 }
 
 type Outputs = Pick<MachineConfigurationInputs, "digest">;
 
 export const machineConfiguration: Lifecycle<MachineConfigurationInputs, Outputs, MachineConfigurationRun> = {
-  check(olds, news, { transient: { secrecy, allowChanges, secretsAreNew } }) {
+  check(olds, news, { transient }) {
+    const { secrecy, allowChanges } = transient;
     const isChanged = olds && olds.digest !== news.digest;
-    if (isChanged) refuseUnlessAllowed(otherAuthorities(olds.view, news.view, secretsAreNew), allowChanges);
+    if (isChanged) refuseUnlessAllowed(otherAuthorities(olds.view, news.view, transient), allowChanges);
     if (secrecy === undefined) return {};
     const changes = isChanged ? changedLines(olds.view, news.view) : [];
     return discreetly({ secrecy, hidden: [] }, () => ({
@@ -43,11 +47,17 @@ export const machineConfiguration: Lifecycle<MachineConfigurationInputs, Outputs
 };
 
 /** The config may be the user data of machines that we never see, so this is all that keeps their CA in the state. */
-function otherAuthorities(oldView: string, newView: string, secretsAreNew?: boolean): Objection[] {
+function otherAuthorities(
+  oldView: string,
+  newView: string,
+  { secretsAreNew, rotating }: MachineConfigurationRun,
+): Objection[] {
   const [before, after] = [readView(oldView), readView(newView)];
+  const objections = changedAuthorities({ before, after, masked: true, rotating });
+  if (objections[0]?.otherwise === HOW_TO_ROTATE_BY_STAGES) return objections;
   const message = secretsAreNew
     ? "the config is given new secrets, and machines that have the old config would not trust them"
-    : changedAuthorities({ before, after, masked: true })[0]?.message;
+    : objections[0]?.message;
   const certificate = valueAt(before[0], ["machine", "ca", "crt"]);
   if (message === undefined) return [];
   const otherwise = howToRestoreSecrets(typeof certificate === "string" ? bundleIdOfMask(certificate) : "");

@@ -45,7 +45,7 @@ export function checkClusterArguments(args: { readonly nodes: unknown }, names: 
   }
   const given = keysOf(args.nodes);
   const missing = names.filter((name) => !given.includes(name));
-  const ofConfiguration: readonly string[] = [...INVENTORY_KEYS, "secrets"];
+  const ofConfiguration: readonly string[] = [...INVENTORY_KEYS, "secrets", "rotateCAs"];
   refuse([
     ...keysOf(args)
       .filter((key) => key !== "nodes" && ofConfiguration.includes(key))

@@ -8,6 +8,7 @@ import type { DeepInput, Duration, InputsOf, NodeAddress } from "../inputs/types
 import type { PatchInput } from "../patches";
 import type { SecretsInput } from "../resources/cluster-secrets";
 import type { MachinePolicyArgs } from "../resources/config-apply";
+import type { RotateCAsArgs } from "../resources/rotated-cas";
 
 /** A layer of the inventory. Any value at any depth may be an Output. */
 export interface LayerArgs extends InputsOf<Omit<Layer, "patches">> {
@@ -32,7 +33,7 @@ export type NodeAddressArgs = Pick<
 /** An inventory without the machines' addresses. */
 export interface ClusterConfigurationArgs extends Pick<
   ClusterArgs,
-  Exclude<keyof Inventory, "nodes"> | "allowChanges"
+  Exclude<keyof Inventory, "nodes"> | "allowChanges" | "rotateCAs"
 > {
   /** The nodes, by name. Their addresses go to the Cluster. */
   readonly nodes: Readonly<Record<string, Omit<NodeArgs, keyof NodeAddressArgs>>>;
@@ -75,6 +76,8 @@ export interface ClusterArgs
 
   /** Default: the cluster makes its own. */
   readonly secrets?: SecretsInput;
+  /** For a cluster that makes its own secrets: raising one of its numbers rotates that CA. Default: none is. */
+  readonly rotateCAs?: pulumi.Input<RotateCAsArgs>;
   /** What must be well after each node's change, and at the end. Default: `kubernetes-api`, which needs no CNI. */
   readonly health?: pulumi.Input<HealthLevel>;
   /**

@@ -9,7 +9,8 @@ import { refuseInertOptions, refuseReplacement } from "../dynamic/options";
 import { afterRegistration, warn } from "../dynamic/report";
 import type { TalosResource } from "../dynamic/resource";
 import { resolve } from "../inputs/resolve";
-import { ClusterSecrets, type SecretsInput } from "../resources/cluster-secrets";
+import { ClusterSecrets } from "../resources/cluster-secrets";
+import { pooled } from "../resources/rotated-cas";
 import { checkConfigurationArguments } from "./addresses";
 import type { ClusterArgs, ClusterConfigurationArgs, NodeAddressArgs } from "./args";
 import { Children } from "./children";
@@ -18,7 +19,7 @@ import { declareConfiguration, declareSchematics, schematicsOf, textOf } from ".
 import { type Rendering, renderInventory } from "./rendering";
 
 /** Where the machines of a ClusterConfiguration are, and how to roll it out. */
-export interface ConfiguredClusterArgs extends Omit<ClusterArgs, keyof Inventory | "secrets"> {
+export interface ConfiguredClusterArgs extends Omit<ClusterArgs, keyof Inventory | "secrets" | "rotateCAs"> {
   /** It has the inventory and the secrets. */
   readonly configuration: ClusterConfiguration;
   /** Every node of the configuration, by the same name. */
@@ -34,6 +35,7 @@ export interface Handover {
   readonly rendering: Promise<Rendering>;
   /** By a node's name. */
   readonly configurations: ReadonlyMap<string, TalosResource>;
+  readonly pools: readonly TalosResource[];
   readonly schematics: Promise<readonly TalosResource[]>;
   /** As the program gave them. */
   readonly args: Pick<ClusterArgs, "clusterName" | "clusterEndpoint">;
@@ -60,6 +62,7 @@ export class ClusterConfiguration extends pulumi.ComponentResource {
     const secrets = secretsOf(name, args, { parent: this, aliases });
     const rendering = prepare(unlessCircular(resolveArguments({ ...args, secrets }), args), (given) => {
       if (!args.secrets) refuseReplacement(opts);
+      refuseMisplacedRotation(args);
       refuseInertOptions(opts, Object.keys(CLUSTER_CONFIGURATION_ARGUMENTS.fields));
       readAllowed(given.values.allowChanges);
       return renderInventory(given, Object.keys(CLUSTER_CONFIGURATION_FIELDS));
@@ -76,6 +79,7 @@ export class ClusterConfiguration extends pulumi.ComponentResource {
         return { allowChanges, isApplied: isNode && takers.length > 0, after: await schematics };
       });
     const configurations = new Map(nodes.map((node) => [node.name, declare(node.name, true)]));
+    const poolConfigurations = pools.map((pool) => declare(poolId(pool), false));
     handovers.set(this, (allowChanges) => {
       takers.push(allowChanges);
       // They are this component's children, since those of a Cluster may have to wait for its VMs.
@@ -85,13 +89,13 @@ export class ClusterConfiguration extends pulumi.ComponentResource {
       );
       const planned = children.planned;
       planned.catch(() => undefined);
-      return { nodes, rendering: planned, configurations, schematics, args };
+      return { nodes, rendering: planned, configurations, pools: poolConfigurations, schematics, args };
     });
 
     this.secrets = secrets;
     this.configs = Object.fromEntries([...configurations].map(([id, each]) => [id, textOf(each, rendering, id)]));
     this.pools = Object.fromEntries(
-      pools.map((pool) => [pool, textOf(declare(poolId(pool), false), rendering, poolId(pool))]),
+      pools.map((pool, index) => [pool, textOf(poolConfigurations[index]!, rendering, poolId(pool))]),
     );
     if (!children.first) throw new ConfigError([{ path: "nodes", message: "is empty, and there are no pools" }]);
     afterRegistration(children.first, async () => {
@@ -122,11 +126,22 @@ function readAllowed(allowChanges: unknown): GuardedChange[] {
  */
 export function secretsOf(
   name: string,
-  { secrets, talosVersion }: { secrets?: SecretsInput; talosVersion: pulumi.Input<string> },
+  { secrets, talosVersion, rotateCAs, pools }: Pick<ClusterArgs, "secrets" | "talosVersion" | "rotateCAs" | "pools">,
   opts: pulumi.CustomResourceOptions,
 ): pulumi.Output<string> {
-  const source = secrets ?? new ClusterSecrets(name, { talosVersion }, opts);
+  const source = secrets ?? new ClusterSecrets(name, { talosVersion, rotateCAs }, opts);
+  if (source instanceof ClusterSecrets && Object.keys(pools ?? {}).length > 0) pooled.add(source);
   return pulumi.secret(source instanceof ClusterSecrets ? source.text : source);
+}
+
+/**
+ * Throws if a component that does not make the secrets is asked to rotate them.
+ * @internal
+ */
+export function refuseMisplacedRotation({ secrets, rotateCAs }: Pick<ClusterArgs, "secrets" | "rotateCAs">): void {
+  if (!secrets || !rotateCAs) return;
+  const fix = "give it to the ClusterSecrets, in the stack that has them";
+  throw new ConfigError([{ path: "rotateCAs", message: "cannot be given with `secrets`", fix }]);
 }
 
 /**

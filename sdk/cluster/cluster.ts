@@ -12,11 +12,16 @@ import { checkClusterArguments } from "./addresses";
 import type { ClusterArgs } from "./args";
 import { Children } from "./children";
 import { unlessCircular } from "./circular";
-import { type ConfiguredClusterArgs, secretsOf, takeConfiguration } from "./cluster-configuration";
+import {
+  type ConfiguredClusterArgs,
+  refuseMisplacedRotation,
+  secretsOf,
+  takeConfiguration,
+} from "./cluster-configuration";
 import { type ClusterNode, nodeOutputsOf } from "./nodes";
 import { declareParts } from "./parts";
 import { type ClusterPlan, planCluster } from "./plan";
-import { declareConfiguration, textOf } from "./rendered-parts";
+import { textOf } from "./rendered-parts";
 
 /**
  * A cluster from an inventory or a ClusterConfiguration: configured, bootstrapped, and changed one control plane or
@@ -59,6 +64,7 @@ export class Cluster extends pulumi.ComponentResource {
     );
     const planning = prepare(resolving, async (given) => {
       if (!own.secrets && !handover) refuseReplacement(opts);
+      refuseMisplacedRotation(own);
       const optionsOf = async (node: string) =>
         [
           node,
@@ -74,7 +80,7 @@ export class Cluster extends pulumi.ComponentResource {
       () => undefined,
     );
     const children = new Children(this, name, planning, opts?.deletedWith);
-    const parts = declareParts(children, nodes, joinStack({ resource: this, machines }), handover);
+    const parts = declareParts(children, nodes, joinStack({ resource: this, machines }), pools, handover);
 
     // With bad arguments these two fail as the others do, after the first child and without waiting for the rest.
     const { planned } = children;
@@ -96,20 +102,15 @@ export class Cluster extends pulumi.ComponentResource {
     this.talosconfig = new Talosconfig(
       name,
       { ...client, endpoints: planned.then(endpointsOf) as Promise<string[]>, fleet: planned.then(fleetOf) },
-      child,
+      { ...child, dependsOn: parts.rotations },
     ).text;
     this.kubeconfig = new Kubeconfig(name, { ...client, ...server }, { ...child, dependsOn: healthy }).text;
     this.configs =
       configuration?.configs ??
       Object.fromEntries([...parts.configurations].map(([node, each]) => [node, textOf(each, planning, node)]));
-    const pool = (id: string) =>
-      declareConfiguration(children, id, async (plan) => ({
-        allowChanges: plan.options.allowChanges,
-        after: await parts.schematics(plan),
-      }));
     this.pools =
       configuration?.pools ??
-      Object.fromEntries(pools.map((each) => [each, textOf(pool(poolId(each)), planning, poolId(each))]));
+      Object.fromEntries(pools.map((each, index) => [each, textOf(parts.pools[index]!, planning, poolId(each))]));
     this.nodes = nodeOutputsOf(parts.machines, planning);
     this.registerOutputs({});
   }

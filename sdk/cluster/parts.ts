@@ -1,6 +1,8 @@
 // Which children a Cluster has, and in what order the engine takes them.
 import type * as pulumi from "@pulumi/pulumi";
-import type { listNodes } from "../../provider/inventory";
+import { type listNodes, poolId } from "../../provider/inventory";
+import type { RosterEntry } from "../../provider/plan/removal";
+import { rotatingOf } from "../dynamic/arguments";
 import { CONFIGURATION } from "../dynamic/configuration";
 import { addressesOf, type Neighbour } from "../dynamic/neighbours";
 import { propertyOf, registered, type TalosResource } from "../dynamic/resource";
@@ -8,15 +10,19 @@ import { BOOTSTRAP, bootstrapOf, HEALTH } from "../dynamic/steps";
 import type { Children } from "./children";
 import type { Handover } from "./cluster-configuration";
 import type { ClusterPlan } from "./plan";
-import { declareSchematics } from "./rendered-parts";
-import { Roll } from "./roll";
+import { declareConfiguration, declareSchematics } from "./rendered-parts";
+import { listOf, Roll } from "./roll";
+import { ROTATION, rotationOf } from "./rotation";
 import * as steps from "./steps";
 import { printSummary } from "./summary";
 
 export interface Parts {
   readonly configurations: ReadonlyMap<string, TalosResource>;
   readonly machines: ReadonlyMap<string, TalosResource>;
-  readonly schematics: (plan: ClusterPlan) => Promise<readonly TalosResource[]>;
+  /** The configuration of each pool, in the inventory's order. */
+  readonly pools: readonly TalosResource[];
+  /** The CaRotation, if the secrets have ever been rotated. */
+  readonly rotations: Promise<TalosResource[]>;
   /** The final health check. */
   readonly health: TalosResource;
 }
@@ -25,6 +31,7 @@ export function declareParts(
   children: Children,
   nodes: ReturnType<typeof listNodes>,
   neighbours: () => Neighbour[],
+  pools: readonly string[],
   handover?: Handover,
 ): Parts {
   const controlPlanes = nodes.filter(({ type }) => type !== "worker").map(({ name }) => name);
@@ -39,6 +46,24 @@ export function declareParts(
   let declared = handover?.schematics;
   const schematics = (plan: ClusterPlan) =>
     (declared ??= registered(claim).then(() => declareSchematics(children, plan)));
+  const pool = (id: string) =>
+    declareConfiguration(children, id, async (plan) => ({
+      allowChanges: plan.options.allowChanges,
+      after: await schematics(plan),
+    }));
+  const poolConfigurations = handover?.pools ?? pools.map((name) => pool(poolId(name)));
+  // Only the secrets know whether they have been rotated. A pool's config may refuse that, so it is checked first.
+  const rotations = children.planning.then(
+    ({ given }) => {
+      const build = async (plan: ClusterPlan) => {
+        await Promise.all(poolConfigurations.map(registered));
+        const prepared = rotationOf(plan, await owner(), await listOf<RosterEntry>(claim, "holders"));
+        return { ...prepared, dependsOn: [claim, ...steps.sourcesOf(plan), ...steps.sourcesOf(plan, controlPlanes)] };
+      };
+      return given.bundle?.rotation ? [children.declare(ROTATION, undefined, build)] : [];
+    },
+    () => [],
+  );
   const membership = children.declare(steps.MEMBERSHIP, undefined, async (plan) => {
     await registered(claim);
     const dependsOn = [
@@ -46,6 +71,7 @@ export function declareParts(
       ...steps.sourcesOf(plan),
       ...steps.sourcesOf(plan, controlPlanes),
       ...(await schematics(plan)),
+      ...(await rotations),
     ];
     return { ...steps.membershipOf(plan, addressesOf(neighbours())), dependsOn };
   });
@@ -87,8 +113,12 @@ export function declareParts(
   const departures = children.declare(steps.DEPARTURES, undefined, depart, [health]);
 
   const others = [claim, membership, upgrade, bootstrap, manifests, departures].filter((each) => each !== undefined);
-  printSummary(children, roll.machines, others);
-  return { configurations, schematics, machines: roll.machines, health };
+  printSummary(
+    children,
+    roll.machines,
+    rotations.then((first) => [...first, ...others]),
+  );
+  return { configurations, pools: poolConfigurations, rotations, machines: roll.machines, health };
 }
 
 function configuration(children: Children, node: string, claim: pulumi.Resource): TalosResource {
@@ -96,7 +126,11 @@ function configuration(children: Children, node: string, claim: pulumi.Resource)
     // The Claim has the better message for other secrets, so it is checked first.
     await registered(claim);
     const { view, digest } = plan.nodes.get(node)!.configuration;
-    const transient = { allowChanges: plan.options.allowChanges, secretsAreNew: plan.given.secretsAreNew };
+    const transient = {
+      allowChanges: plan.options.allowChanges,
+      secretsAreNew: plan.given.secretsAreNew,
+      rotating: rotatingOf(plan.given, true),
+    };
     return { inputs: { view, digest }, transient, dependsOn: steps.secretsSourcesOf(plan) };
   });
 }

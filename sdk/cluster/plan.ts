@@ -8,7 +8,7 @@ import { getOwn } from "../../provider/core/value";
 import { INVENTORY_KEYS, type NodePlan } from "../../provider/inventory";
 import { Claims } from "../../provider/inventory/claims";
 import { Findings } from "../../provider/inventory/findings";
-import { type Peer, peerOf } from "../../provider/plan/peer";
+import { type Peer, peerOf, usesKubernetes } from "../../provider/plan/peer";
 import type { Backup, Restore } from "../../provider/plan/recovery";
 import type { DeletionOptions } from "../../provider/plan/removal";
 import { peersOf, readArguments } from "../../provider/resources/arguments";
@@ -88,6 +88,10 @@ export function planCluster(own: Given, context: ClusterContext, rendered?: Rend
     warnings: [...(rendered ? [] : rendering.warnings), ...uncertifiedEndpoint(options, controlPlaneNodes, given)],
   };
 }
+
+/** How long a node must stay healthy after a change without a reboot, in seconds. */
+export const settleOf = ({ settle, health }: ClusterOptions, isControlPlane: boolean) =>
+  settle ?? (isControlPlane && usesKubernetes(health) ? 30 : 1);
 
 function readOptions({ values }: Given, hasControlPlanes: boolean): ClusterOptions {
   const inventory = Object.fromEntries(INVENTORY_KEYS.map((key) => [key, anything]));

@@ -4,6 +4,7 @@ import { isUnknown } from "../../provider/core/unknown";
 import type { Schematic } from "../../provider/inventory";
 import { isBuiltIn } from "../../provider/inventory/schematic";
 import type { GuardedChange } from "../../provider/plan/allow-changes";
+import { rotatingOf } from "../dynamic/arguments";
 import { CONFIGURATION } from "../dynamic/configuration";
 import { configurationPlanOf, printPlan } from "../dynamic/report";
 import type { TalosResource } from "../dynamic/resource";
@@ -30,7 +31,13 @@ export function declareConfiguration<Plan extends Rendering>(
     const { allowChanges, isApplied, after = [] } = await useOf(plan);
     const { view, digest, config } = configurationOf(plan, id);
     const { secrecy, secretsAreNew } = plan.given;
-    const transient = { allowChanges, secretsAreNew, secrecy: isApplied ? undefined : secrecy.toStored(config) };
+    const rotating = rotatingOf(plan.given, isApplied === true);
+    const transient = {
+      allowChanges,
+      secretsAreNew,
+      rotating,
+      secrecy: isApplied ? undefined : secrecy.toStored(config),
+    };
     return { inputs: { view, digest }, transient, dependsOn: [...sourcesOf(plan), ...sourcesOf(plan, [id]), ...after] };
   });
   printPlan(resource, async () => {

@@ -4,7 +4,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { hasUnknown, isUnknown } from "../../provider/core/unknown";
 import { formatVersion } from "../../provider/core/version";
 import { oldestApiServer } from "../../provider/plan/components";
-import { type Peer, usesKubernetes } from "../../provider/plan/peer";
+import type { Peer } from "../../provider/plan/peer";
 import { hasStep } from "../../provider/plan/plan";
 import type { RosterEntry } from "../../provider/plan/removal";
 import type { UpgradedControlPlane } from "../../provider/resources/control-plane-upgrade";
@@ -13,7 +13,7 @@ import { MACHINE, machineOf } from "../dynamic/machine";
 import { previewedPlanOf } from "../dynamic/report";
 import { type Layout, propertyOf, type TalosResource } from "../dynamic/resource";
 import type { Children } from "./children";
-import type { ClusterPlan } from "./plan";
+import { type ClusterPlan, settleOf } from "./plan";
 import { sourcesOf } from "./steps";
 
 const NODE: Layout<object> = {
@@ -31,7 +31,7 @@ export interface Prelude {
 }
 
 /** A list that the engine has given, or none while it is unknown. */
-async function listOf<T>(resource: TalosResource | undefined, key: string): Promise<readonly T[]> {
+export async function listOf<T>(resource: TalosResource | undefined, key: string): Promise<readonly T[]> {
   const list = resource && (await propertyOf<readonly T[]>(resource, key));
   return list && !isUnknown(list) ? list : [];
 }
@@ -125,7 +125,7 @@ export class Roll {
         drain: options.drain,
         external,
         owner: external ? undefined : await this.owner,
-        settle: options.settle ?? (node.controlPlane && usesKubernetes(health) ? 30 : 1),
+        settle: settleOf(options, node.controlPlane),
         protect: node.protect,
         retain: node.retain,
         addresses:

@@ -10,7 +10,7 @@ import type { ControlPlaneUpgradeInputs, ControlPlaneUpgradeRun } from "../../pr
 import type { DeparturesInputs, DeparturesRun } from "../../provider/resources/departures";
 import type { EtcdMembershipInputs, EtcdMembershipRun } from "../../provider/resources/etcd-membership";
 import type { ManifestSyncInputs, ManifestSyncRun } from "../../provider/resources/manifest-sync";
-import { requireBundle, storedAccessText } from "../dynamic/arguments";
+import { requireBundle, storedAccessFor, storedAccessText, withEveryCa } from "../dynamic/arguments";
 import { stackName } from "../dynamic/machine";
 import type { Layout, Prepared } from "../dynamic/resource";
 import { healthOf } from "../dynamic/steps";
@@ -29,13 +29,21 @@ function rosterOf({ nodes, options, reach, given, external }: ClusterPlan) {
     locked: node.locked,
     reset: options.reset,
   }));
-  const access = storedAccessText(given, [], [machines, reach.backup]);
+  const stored = storedAccessFor(given, [], [machines, reach.backup]);
+  const access = hasUnknown(stored) ? UNKNOWN : JSON.stringify(withEveryCa(stored, given));
   return { machines, onDestroy: options.onDestroy, timeout: reach.timeouts.delete, access, external };
 }
 
 export const CLAIM: Layout<ClaimInputs> = {
   kind: "Claim",
-  inputs: { machines: "plain", former: "secret", bundle: "secret", access: "secret", backup: "plain" },
+  inputs: {
+    machines: "plain",
+    former: "secret",
+    holders: "secret",
+    bundle: "secret",
+    access: "secret",
+    backup: "plain",
+  },
   outputs: { owner: "plain" },
 };
 
@@ -45,10 +53,16 @@ export function claimOf(plan: ClusterPlan): Prepared<ClaimInputs, ClaimRun> {
     inputs: {
       ...rosterOf(plan),
       former: [],
+      holders: bundle.rotation && [],
       bundle: hasUnknown(bundle) ? UNKNOWN : formatSecrets(bundle),
       backup: lastBackupOf(plan),
     },
-    transient: { ...plan.reach, stack: stackName(), allowChanges: plan.options.allowChanges },
+    transient: {
+      ...plan.reach,
+      access: withEveryCa(plan.reach.access, plan.given),
+      stack: stackName(),
+      allowChanges: plan.options.allowChanges,
+    },
     dependsOn: secretsSourcesOf(plan),
   };
 }

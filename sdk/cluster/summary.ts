@@ -8,7 +8,7 @@ import type { Children } from "./children";
 export function printSummary(
   { cluster, name, planning, first }: Children,
   machines: ReadonlyMap<string, TalosResource>,
-  others: readonly TalosResource[],
+  others: Promise<readonly TalosResource[]>,
 ) {
   afterRegistration(first!, async () => {
     const { warnings, nodes, controlPlaneNodes } = await planning;
@@ -18,7 +18,7 @@ export function printSummary(
         node,
         plan: await machinePlanOf(machine, nodes.get(node)!.configuration.view),
       })),
-      ...others.map(async (step) => ({ node: name, plan: await previewedPlanOf(step) })),
+      ...(await others).map(async (step) => ({ node: name, plan: await previewedPlanOf(step) })),
     ]);
     const summary = summarise(plans);
     for (const group of summary.warnings)

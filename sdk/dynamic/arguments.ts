@@ -1,15 +1,19 @@
 // From a resource's arguments to plain values, with their secrets known.
 import * as pulumi from "@pulumi/pulumi";
+import { certificatesOf, everyCaOf, lineageOf } from "../../provider/config/authorities";
+import { fromBase64 } from "../../provider/config/base64";
 import type { Config } from "../../provider/config/document";
 import { isMapping } from "../../provider/core/value";
 import { memoize } from "../../provider/core/memoize";
 import { ConfigError } from "../../provider/core/problem";
 import { hashKeyOf, Secrecy } from "../../provider/config/redact";
-import { type SecretsBundle, unknownSecrets } from "../../provider/config/secrets";
+import { type Rotatable, type SecretsBundle, unknownSecrets } from "../../provider/config/secrets";
 import { hasUnknown, isUnknown, UNKNOWN } from "../../provider/core/unknown";
 import { NEWEST_TALOS, tryParseVersion } from "../../provider/core/version";
 import type { Access } from "../../provider/operations/access";
 import { parseSecrets } from "../../provider/pki";
+import { lineagesOf } from "../../provider/plan/rotation";
+import type { Rotating } from "../../provider/plan/rotation-guard";
 import type { Reach, Timeouts } from "../../provider/resources/reach";
 import { resolve, type Resolved } from "../inputs/resolve";
 import { secretsAmong } from "./conceal";
@@ -28,6 +32,9 @@ export interface Given extends Omit<Resolved<unknown>, "value"> {
 /** The ClusterSecrets that adopt nothing. */
 export const generators = new WeakSet<pulumi.Resource>();
 
+/** For the preview of a rotation: by the resource that makes the new CAs, the bundle as JSON with those unknown. */
+export const specimens = new WeakMap<pulumi.Resource, () => Promise<string | undefined>>();
+
 const parseBundle = memoize((text) => parseSecrets(text));
 
 /** `inherited` are secrets from elsewhere that may turn up in this resource's messages. */
@@ -39,13 +46,14 @@ export async function resolveArguments(args: unknown, inherited: Given["secrets"
   const text = pulumi.Resource.isInstance(source) ? (source as { text?: unknown }).text : source;
   const resolved = await resolve<Record<string, unknown>>({ ...args, secrets: text });
   const { secrets: bundleText, ...values } = resolved.value;
-  const bundle = source === undefined ? undefined : bundleOf(bundleText, values.talosVersion);
+  const { dependencies } = resolved;
+  const origins = isUnknown(bundleText) ? dependencies.filter(({ path }) => path[0] === "secrets") : [];
+  const specimen = await origins.map(({ resource }) => specimens.get(resource)).find(Boolean)?.();
+  const partial = specimen?.startsWith("{") ? (JSON.parse(specimen) as SecretsBundle) : undefined;
+  const bundle = partial ?? (source === undefined ? undefined : bundleOf(bundleText, values.talosVersion));
   const secrets = [...inherited, ...resolved.secrets.filter(({ path }) => path[0] !== "secrets")];
   const secrecy = Secrecy.of(bundle ? [...secrets, { path: ["secrets"], value: bundle }] : secrets);
-  const { dependencies } = resolved;
-  const secretsAreNew =
-    isUnknown(bundleText) &&
-    dependencies.some(({ path, resource }) => path[0] === "secrets" && generators.has(resource));
+  const secretsAreNew = !partial && origins.some(({ resource }) => generators.has(resource));
   return {
     values,
     bundle,
@@ -97,7 +105,32 @@ export function storedAccessFor(given: Given, config: Config, others: unknown): 
   const kubernetesEndpoint = (given.values.kubernetesEndpoint ?? undefined) as string | undefined;
   const hidden = [...new Set(secretsAmong([others, kubernetesEndpoint], given.secrecy))];
   const secrecy = given.secrecy.toStored(config);
-  return { ca: bundle.certs.os, hashKey: hashKeyOf(bundle), secrecy, hidden, kubernetesEndpoint };
+  const { issuing: ca, accepted } = lineageOf(bundle, "os");
+  const otherCas = accepted.length > 0 ? accepted : undefined;
+  return { ca, otherCas, hashKey: hashKeyOf(bundle), secrecy, hidden, kubernetesEndpoint };
+}
+
+/** The access for machines at any stage of a rotation. A CA that the preview does not know is on none of them. */
+export function withEveryCa(access: Access, given: Given): Access {
+  const [ca, ...otherCas] = everyCaOf(lineageOf(requireBundle(given), "os")).filter((each) => !hasUnknown(each));
+  return ca ? { ...access, ca, otherCas: otherCas.length > 0 ? otherCas : undefined } : access;
+}
+
+/** What a config's guards must know of the secrets' rotations. `isStaged`: a Cluster runs the config's machine. */
+export function rotatingOf({ bundle }: Given, isStaged: boolean): Rotating | undefined {
+  if (!bundle?.rotation) return undefined;
+  const all = Object.entries(lineagesOf(bundle)).map(
+    ([which, each]) => [which, certificatesOf(everyCaOf(each))] as const,
+  );
+  return { certificates: Object.fromEntries(all), isStaged };
+}
+
+/** The certificates that a client must trust, in PEM. */
+export function trustedPem(given: Given, which: Rotatable): string {
+  const { issuing, accepted } = lineageOf(requireBundle(given), which);
+  return certificatesOf([issuing, ...accepted])
+    .map(fromBase64)
+    .join("");
 }
 
 /** For the input `access`. */

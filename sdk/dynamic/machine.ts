@@ -5,10 +5,10 @@ import { roleOf } from "../../provider/config/render-worker";
 import { ConfigError } from "../../provider/core/problem";
 import { hasUnknown, UNKNOWN } from "../../provider/core/unknown";
 import { isList, valueAt } from "../../provider/core/value";
-import type { MachineInputs } from "../../provider/plan/machine-inputs";
+import type { MachineInputs, Membership } from "../../provider/plan/machine-inputs";
 import type { MachinePolicy } from "../../provider/resources/arguments";
 import type { MachineRun } from "../../provider/resources/config-apply";
-import { type Given, requireBundle, storedAccessFor } from "./arguments";
+import { type Given, requireBundle, rotatingOf, storedAccessFor } from "./arguments";
 import type { Configuration } from "./configuration";
 import type { Layout, Prepared } from "./resource";
 
@@ -93,10 +93,7 @@ export function machineOf(
     view,
     digest,
     access: hasUnknown(access) ? UNKNOWN : JSON.stringify(access),
-    cluster:
-      roll && onDestroy === "reset"
-        ? { controlPlanes: roll.controlPlanes, health: roll.health, external: roll.external }
-        : undefined,
+    cluster: roll && onDestroy === "reset" ? storedClusterOf(roll) : undefined,
   };
   const partialAccess = hasUnknown(access) ? access : undefined;
   const { secretsAreNew, secrecy } = given;
@@ -109,8 +106,18 @@ export function machineOf(
     offlinePreview,
     secretsAreNew,
     partialAccess,
+    rotating: rotatingOf(given, roll !== undefined),
   };
   return { inputs, transient, secrecy };
+}
+
+/** What a node's own delete works from. Only a worker of another stack's cluster is drained by that. */
+function storedClusterOf({ controlPlanes, health, external, gates = [], drain }: Membership): Membership {
+  const workloads = external && {
+    gates: gates.length > 0 ? gates : undefined,
+    drain: drain === true ? undefined : drain,
+  };
+  return { controlPlanes, health, external, ...workloads };
 }
 
 /** A machine with this config would not know the CA that we reach it with. */

@@ -1,9 +1,9 @@
 import type * as pulumi from "@pulumi/pulumi";
-import { fromBase64 } from "../../provider/config/base64";
+import { isUnknown } from "../../provider/core/unknown";
 import { formatKubeconfig } from "../../provider/pki";
 import { readArguments } from "../../provider/resources/arguments";
 import { KUBECONFIG_ARGUMENTS } from "../../provider/resources/client-certificate";
-import { prepare, requireBundle, resolveArguments } from "../dynamic/arguments";
+import { prepare, requireBundle, resolveArguments, trustedPem } from "../dynamic/arguments";
 import {
   type CertificateArgs,
   certificateLayout,
@@ -35,12 +35,18 @@ export class Kubeconfig extends TalosResource {
     const preparing = prepare(resolveArguments(args), (given) => {
       const { clusterName, clusterEndpoint, ...validity } = readArguments<Values>(given.values, KUBECONFIG_ARGUMENTS);
       const inputs = { context: { clusterName, server: clusterEndpoint }, ...validityInputs(validity) };
-      return { ...given, inputs, transient: { name, ca: requireBundle(given).certs.k8s } };
+      return {
+        ...given,
+        trusted: trustedPem(given, "k8s"),
+        inputs,
+        transient: { name, ca: requireBundle(given).certs.k8s },
+      };
     });
     super(certificateLayout("Kubeconfig", KUBECONFIG_ARGUMENTS), name, preparing, opts);
     this.text = fileOf(this, async (client) => {
-      const { inputs, transient } = await preparing;
-      return formatKubeconfig({ ...inputs.context, ca: fromBase64(transient.ca.crt), client });
+      const { inputs, trusted } = await preparing;
+      if (isUnknown(trusted)) return trusted;
+      return formatKubeconfig({ ...inputs.context, ca: trusted, client });
     });
     printPlan(this);
   }

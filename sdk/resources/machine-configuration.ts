@@ -4,7 +4,7 @@ import { roleOf } from "../../provider/config/render-worker";
 import type { GuardedChange } from "../../provider/plan/allow-changes";
 import { planOf } from "../../provider/plan/plan";
 import { allowChangesField, readArguments } from "../../provider/resources/arguments";
-import { type Given, prepare, resolveArguments } from "../dynamic/arguments";
+import { type Given, prepare, resolveArguments, rotatingOf } from "../dynamic/arguments";
 import { type Configuration, CONFIGURATION, configure } from "../dynamic/configuration";
 import { afterRegistration, configurationPlanOf, printPlan, warn } from "../dynamic/report";
 import { TalosResource } from "../dynamic/resource";
@@ -62,6 +62,7 @@ export class MachineConfiguration extends TalosResource {
         secrecy: takers.length > 0 ? undefined : secrecy.toStored(config),
         allowChanges: [allowChanges, ...theirs].flat().filter(Boolean),
         secretsAreNew,
+        rotating: rotatingOf(given, false),
       };
       return { inputs: { view, digest }, transient, dependsOn, secrecy };
     });

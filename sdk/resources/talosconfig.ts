@@ -1,9 +1,9 @@
 import type * as pulumi from "@pulumi/pulumi";
-import { fromBase64 } from "../../provider/config/base64";
+import { isUnknown } from "../../provider/core/unknown";
 import { formatTalosconfig, type ListedNode } from "../../provider/pki";
 import { readArguments } from "../../provider/resources/arguments";
 import { type TALOS_ROLES, TALOSCONFIG_ARGUMENTS } from "../../provider/resources/client-certificate";
-import { prepare, requireBundle, resolveArguments } from "../dynamic/arguments";
+import { prepare, requireBundle, resolveArguments, trustedPem } from "../dynamic/arguments";
 import {
   type CertificateArgs,
   certificateLayout,
@@ -52,15 +52,21 @@ export class Talosconfig extends TalosResource {
         TALOSCONFIG_ARGUMENTS,
       );
       const inputs = { context: { name: clusterName, endpoints, nodes, fleet }, roles, ...validityInputs(validity) };
-      return { ...given, inputs, transient: { name, ca: requireBundle(given).certs.os } };
+      return {
+        ...given,
+        trusted: trustedPem(given, "os"),
+        inputs,
+        transient: { name, ca: requireBundle(given).certs.os },
+      };
     });
     super(certificateLayout("Talosconfig", TALOSCONFIG_ARGUMENTS), name, preparing, opts);
     this.text = fileOf(this, async (client) => {
-      const { inputs, transient } = await preparing;
+      const { inputs, trusted } = await preparing;
+      if (isUnknown(trusted)) return trusted;
       // The check leaves the list out of a file that nothing else changes.
       const checked = await propertyOf<{ fleet?: unknown } | string>(this, "context");
       const fleet = typeof checked === "object" && !checked.fleet ? undefined : inputs.context.fleet;
-      return formatTalosconfig({ ...inputs.context, fleet, ca: fromBase64(transient.ca.crt), ...client });
+      return formatTalosconfig({ ...inputs.context, fleet, ca: trusted, ...client });
     });
     printPlan(this);
   }

@@ -5,9 +5,9 @@ import { LocalStack } from "./local-stack";
 import { Stack } from "./pulumi";
 
 export const PROGRAM = `
-const { existing, options, names: { cluster: name = "prod", secrets: secretsName = "adopted" } = {}, shared, ...args } = settings;
-const secrets = (existing || shared) && new talos.ClusterSecrets(secretsName, { talosVersion: args.talosVersion, existing });
-const cluster = new talos.Cluster(name, { ...args, secrets }, options);
+const { existing, options, names: { cluster: name = "prod", secrets: secretsName = "adopted" } = {}, shared, rotateCAs, ...args } = settings;
+const secrets = (existing || shared) && new talos.ClusterSecrets(secretsName, { talosVersion: args.talosVersion, existing, rotateCAs });
+const cluster = new talos.Cluster(name, { ...args, secrets, rotateCAs: secrets ? undefined : rotateCAs }, options);
 exports.talosconfig = cluster.talosconfig;
 exports.kubeconfig = cluster.kubeconfig;
 exports.secrets = cluster.secrets;
@@ -50,7 +50,7 @@ export class Fleet {
       existing: await someSecrets(),
       clusterName: "prod",
       clusterEndpoint: `https://127.0.0.1:${await freePort()}`,
-      talosVersion: osVersion.slice(0, 5),
+      talosVersion: osVersion.replace(/\.\d+$/, ""),
       osVersion,
       kubernetesVersion: "1.33.4",
       health: kubernetes ? "nodes-ready" : "etcd",

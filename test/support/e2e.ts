@@ -29,6 +29,16 @@ export function talosctlFor(talosconfig, node) {
   return talosctl;
 }
 
+/** Whether real `talosctl` gets the node's version with this talosconfig. */
+export const answersTo = (talosconfig, node) =>
+  talosctlFor(
+    talosconfig,
+    node,
+  )("version").then(
+    () => true,
+    () => false,
+  );
+
 export const documentsOf = (text) => parseAllDocuments(text).map((document) => document.toJS());
 
 /** Every private part of a secrets.yaml, in each form that it could take in a config or a message. */

@@ -127,7 +127,10 @@ export class LocalStack {
         });
         return { id: done?.id, state: Object.fromEntries(state) };
       };
+      const before = new Set(this.#state.values());
       await this.#runProgram(register, command, run);
+      // As in the engine's state, what this run has stored comes before what it did not get to.
+      this.#state = new Map([...this.#state].sort(([, a], [, b]) => before.has(a) - before.has(b)));
     }
     for (const [key, resource] of [...doomed].reverse()) {
       if (stops()) break;

@@ -66,6 +66,7 @@ function withFileModes(value: Value, type: Type | undefined): Value {
 
 /** The cluster's key for `viewOf`. It is as secret as the bundle, but gives none of it away. */
 export function hashKeyOf(bundle: SecretsBundle): string {
+  if (bundle.rotation) return bundle.rotation.viewkey;
   if (hasUnknown(bundle)) return UNKNOWN;
   return hmac(bundle.certs.os.key, "talos-fleet view");
 }

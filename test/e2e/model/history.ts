@@ -1,6 +1,7 @@
 // One random history of a Cluster: edits, faults and interrupted runs, with the safety rules checked after each run.
 import { expect } from "vitest";
 import { startSimulator } from "../../../provider/simulator";
+import { parseSecrets } from "../../../sdk/config";
 import { PROGRAM, someSecrets } from "../../support/cluster";
 import { inMemory } from "../../support/in-memory";
 import { LocalStack } from "../../support/local-stack";
@@ -27,7 +28,7 @@ function randomOf(seed) {
 /** The actions of a plan that account for an event. */
 function actionsFor(event) {
   if (event.type === "apply" && event.changed)
-    return ["configure", "apply", "try", "stage", "reboot", "upgrade-kubernetes"];
+    return ["configure", "apply", "try", "stage", "reboot", "upgrade-kubernetes", "rotate-ca"];
   if (event.type === "reboot" && ["request", "apply", "upgrade"].includes(event.cause)) return ["reboot"];
   return { upgrade: ["upgrade"], reset: ["wipe"], "etcd-leave": ["etcd-leave"] }[event.type];
 }
@@ -75,7 +76,19 @@ const EDITS = {
     if (members.length === 0 || (members.length >= 3 && members.every(({ up, learner }) => up && !learner)))
       history.rebuild(name);
   },
-  revert: ({ stack, previous }) => (stack.settings = previous),
+  rotate({ stack, random }) {
+    const { rotateCAs = {} } = stack.settings;
+    const raised = random.pick([["talos"], ["kubernetes"], ["talos", "kubernetes"]]);
+    stack.set({
+      rotateCAs: { ...rotateCAs, ...Object.fromEntries(raised.map((ca) => [ca, (rotateCAs[ca] ?? 0) + 1])) },
+    });
+  },
+  lock(history) {
+    const name = history.names.find((each) => history.nodes[each].locked) ?? history.random.pick(history.names);
+    history.setNode(name, { ...history.nodes[name], locked: !history.nodes[name].locked || undefined });
+  },
+  // The numbers of a rotation cannot go down.
+  revert: ({ stack, previous }) => (stack.settings = { ...previous, rotateCAs: stack.settings.rotateCAs }),
 };
 
 class History {
@@ -180,12 +193,13 @@ class History {
   async up({ interrupts = false } = {}) {
     const { simulator, stack } = this;
     const previewed = this.random.chance(0.25) && (await stack.run("preview")).code === 0 ? stack.plans : undefined;
-    const since = simulator.events.length;
+    const [since, claim] = [simulator.events.length, stack.resources("Claim")[0]];
     const stop = interrupts ? this.interruptSoon() : undefined;
     const { code, output } = await stack.run("up");
     stop?.();
     await simulator.settled();
     this.hasFailed = code !== 0;
+    if (stack.resources("Claim")[0] !== claim) this.lastClaimed = this.nodes;
     this.log.push(
       `up of ${JSON.stringify(Object.values(this.nodes).map(({ hostname, type }) => `${type[0]}:${hostname}`))} ${stack.settings.onDestroy}: ${code === 0 ? "ok" : output.split("\n").at(-1)}`,
     );
@@ -202,6 +216,11 @@ class History {
     expect(
       having(({ type, node }) => type === "reset" && declared.includes(node)),
       "a declared machine was wiped",
+    ).toEqual([]);
+    const locked = Object.values(this.nodes).flatMap(({ node, locked }) => (locked ? [node] : []));
+    expect(
+      having((event) => locked.includes(event.node) && actionsFor(event)),
+      "a locked machine was changed",
     ).toEqual([]);
     expect(
       having(({ type, second }) => type === "bootstrap" && second),
@@ -245,17 +264,43 @@ class History {
     }
   }
 
+  /** A node that was dropped, renamed or replaced while it was locked must first be unlocked as it was. */
+  async unlock() {
+    const { stack } = this;
+    const unlocked = (nodes) =>
+      Object.fromEntries(Object.entries(nodes).map(([name, node]) => [name, { ...node, locked: undefined }]));
+    const wanted = unlocked(this.nodes);
+    const lost = (stack.resources("Claim")[0]?.outputs.machines ?? []).some(
+      ({ name, locked }) => locked && !wanted[name],
+    );
+    if (lost) {
+      this.log.push("unlock");
+      stack.set({ nodes: unlocked(this.lastClaimed) });
+      await this.up();
+    }
+    stack.set({ nodes: wanted });
+  }
+
   async converge() {
     const { simulator, stack } = this;
     this.heal();
     await simulator.settled();
+    await this.unlock();
     this.rebuildSpent();
     await simulator.settled();
     expect(await this.up(), "one up converges").toBe(0);
     const { osVersion, kubernetesVersion, base } = stack.settings;
+    const { os, k8s } = parseSecrets(stack.outputs().secrets).certs;
+    // From Talos 1.14 a config has Kubernetes's CA as PEM.
+    const cas = [os.crt, osVersion.startsWith("v1.14") ? atob(k8s.crt).split("\n").at(-4) : k8s.crt];
     for (const name of this.names) {
       const machine = this.machineOf(name);
       expect([machine.osVersion, machine.components.kubelet], name).toEqual([osVersion, `v${kubernetesVersion}`]);
+      expect(
+        cas.filter((crt) => !machine.config.includes(crt)),
+        `${name} lacks a CA`,
+      ).toEqual([]);
+      expect(machine.config, name).not.toMatch(/acceptedCAs:\n +- crt/);
       expect(machine.storedConfig, name).toBe(machine.config);
       expect(/content: (v\d+)/.exec(machine.config)?.[1], name).toBe(base?.machine?.files?.[0].content);
       expect(/swappiness: "(\d+)"/.exec(machine.config)?.[1], name).toBe(base?.machine?.sysctls?.["vm.swappiness"]);
