@@ -8,14 +8,17 @@ export interface TalosConfigSpec {
   readonly generateType: "controlplane" | "worker" | "init" | "join" | "none";
   /** The config contract. Default, with a warning: the one that the cluster's secrets were first stored with. */
   readonly talosVersion?: string;
-  /** A whole machine config, for `none`. */
+  /** A whole machine config, for `none`. Required for that type. */
   readonly data?: string;
   /** One RFC 6902 patch of the v1alpha1 document, applied first. Default: none. */
   readonly configPatches?: readonly Operation[];
   /** Applied in order. YAML text, or any other patch that a MachineConfiguration takes. Default: none. */
   readonly strategicPatches?: readonly (ConfigPatch | RecipePatch)[];
   /** Names a Machine after itself or after its `infrastructureRef`. Default: Talos picks the hostname. */
-  readonly hostname?: { readonly source?: "MachineName" | "InfrastructureName" | "" };
+  readonly hostname?: {
+    /** Where the hostname comes from. Default: Talos picks it. */
+    readonly source?: "MachineName" | "InfrastructureName" | "";
+  };
 }
 
 /** A `TalosConfig`, `TalosConfigTemplate` or `TalosControlPlane`. */
@@ -46,10 +49,19 @@ export interface Owner extends BootstrapOptions {
 }
 
 /** An entry of a Machine's `status.addresses`. Text counts as an `InternalIP`. */
-export type MachineAddress = string | { readonly type: string; readonly address: string };
+export type MachineAddress =
+  | string
+  | {
+      /** Such as `InternalIP` or `ExternalIP`. */
+      readonly type: string;
+      /** An IP address or a name, as `type` says. */
+      readonly address: string;
+    };
 
 export interface ClusterApiMachine extends Owner {
-  /** The name serves `InfrastructureName`, and the kind `PacketMachine` puts `#!talos` before the config. */
+  /**
+   * The name serves `InfrastructureName`, and the kind `PacketMachine` puts `#!talos` before the config. Default: none.
+   */
   readonly infrastructureRef?: InfrastructureRef;
   /** A control plane's IPs become the talosconfig's endpoints. No bootstrap data waits for them. Default: none. */
   readonly addresses?: readonly MachineAddress[];
@@ -57,7 +69,7 @@ export interface ClusterApiMachine extends Owner {
 
 /** A MachineDeployment or a MachinePool. All of its replicas share one config. */
 export interface MachineGroup extends Owner {
-  /** The kinds `PacketMachineTemplate` and `PacketMachinePool` put `#!talos` before the config. */
+  /** The kinds `PacketMachineTemplate` and `PacketMachinePool` put `#!talos` before the config. Default: none. */
   readonly infrastructureRef?: InfrastructureRef;
   /** Puts a hash of the config in the Secret's name, so that a change makes Cluster API replace the machines. Default: false. */
   readonly rollOnChange?: boolean;
@@ -78,13 +90,27 @@ export interface ClusterApiCluster extends BootstrapOptions {
   /** The Cluster's namespace. Default: the Kubernetes provider's. */
   readonly namespace?: string;
   /** The Cluster's `spec.controlPlaneEndpoint`. Required, unless every `generateType` is `none`. */
-  readonly controlPlaneEndpoint?: { readonly host: string; readonly port: number };
+  readonly controlPlaneEndpoint?: {
+    /** The Kubernetes API's address or name. */
+    readonly host: string;
+    /** Its port. */
+    readonly port: number;
+  };
   /** The Cluster's `spec.clusterNetwork`. Default: Talos's domain and subnets. */
   readonly clusterNetwork?: {
+    /** Kubernetes' DNS domain. Default: `cluster.local`. */
     readonly serviceDomain?: string;
-    readonly pods?: { readonly cidrBlocks: readonly string[] };
-    readonly services?: { readonly cidrBlocks: readonly string[] };
-    /** Not read, as in the bootstrap provider. */
+    /** The subnets that pods get their addresses from. Default: Talos's. */
+    readonly pods?: {
+      /** One subnet, or one of each IP family. */
+      readonly cidrBlocks: readonly string[];
+    };
+    /** The subnets that Services get their addresses from. Default: Talos's. */
+    readonly services?: {
+      /** One subnet, or one of each IP family. */
+      readonly cidrBlocks: readonly string[];
+    };
+    /** Not read, as in the bootstrap provider. Default: none. */
     readonly apiServerPort?: number;
   };
 }

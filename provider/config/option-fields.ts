@@ -100,7 +100,10 @@ export const GENERATE_FIELDS: Readonly<Record<keyof GenerateOptions, Shape>> = {
   cni: option(
     "Talos's own Flannel, no CNI, or the URLs of the manifests that install another one.",
     DEFAULTS.cni,
-    either(oneOf("flannel", "none"), object({ urls: atLeastOne(url) }, "urls")),
+    either(
+      oneOf("flannel", "none"),
+      object({ urls: described("The URLs of the CNI's manifests.", atLeastOne(url)) }, "urls"),
+    ),
   ),
   allowSchedulingOnControlPlanes: option("Lets ordinary pods run on control planes.", false, flag),
   registryMirrors: option(

@@ -5,7 +5,13 @@ import type { SecretsBundle } from "./secrets";
 export type MachineType = "controlplane" | "worker" | "init";
 
 /** Talos's own Flannel, no CNI, or the manifests that install another one. */
-export type Cni = "flannel" | "none" | { readonly urls: readonly string[] };
+export type Cni =
+  | "flannel"
+  | "none"
+  | {
+      /** The URLs of the CNI's manifests. */
+      readonly urls: readonly string[];
+    };
 
 /** What shapes the generated config. None of it applies to `data`. */
 export interface GenerateOptions {
@@ -19,13 +25,13 @@ export interface GenerateOptions {
   readonly additionalSans?: readonly string[];
   /** Kubernetes' DNS domain. Default: `cluster.local`. */
   readonly dnsDomain?: string;
-  /** Default: `["10.244.0.0/16"]`. */
+  /** The subnets that pods get their addresses from. Default: `["10.244.0.0/16"]`. */
   readonly podSubnets?: readonly string[];
-  /** Default: `["10.96.0.0/12"]`. */
+  /** The subnets that Services get their addresses from. Default: `["10.96.0.0/12"]`. */
   readonly serviceSubnets?: readonly string[];
   /** The port that the API server listens on, on each control plane. Default: 6443. */
   readonly apiServerPort?: number;
-  /** Default: `"flannel"`. */
+  /** Talos's own Flannel, no CNI, or the manifests that install another one. Default: `"flannel"`. */
   readonly cni?: Cni;
   /** Lets ordinary pods run on control planes. Default: false. */
   readonly allowSchedulingOnControlPlanes?: boolean;
@@ -62,7 +68,7 @@ export interface RenderOptions extends GenerateOptions {
   readonly kubernetesVersion?: string;
   /** A static hostname, written in the form that the contract uses. Default: Talos picks one. */
   readonly hostname?: string;
-  /** A whole config, as YAML text or as documents, to start from in place of a generated one. */
+  /** A whole config, as YAML text or as documents, to start from in place of a generated one. Default: none. */
   readonly data?: string | object | readonly object[];
   /** Applied in order. Default: none. */
   readonly patches?: readonly Patch[];

@@ -10,12 +10,14 @@ import { compileTemplate, UnsupportedTemplateError } from "../core/template";
 
 /** The upstream controller manager's `ccm-config.yaml`. */
 export interface CloudConfig {
+  /** Settings for every Node. Default: none. */
   global?: {
     /** The value of the label `node.cloudprovider.kubernetes.io/clustername`. Default: the talosconfig's `cluster`. */
     clusterName?: string;
     /** List a Node's IPv6 addresses first. Default: false. */
     preferIPv6?: boolean;
   };
+  /** Changes to the Nodes that match, applied in order. Default: none. */
   transformations?: Transformation[];
 }
 

@@ -26,13 +26,13 @@ export interface ControllerOptions extends MaskSizes {
    * them. Default: `cloud-node` and `node-csr-approval`.
    */
   controllers?: string[];
-  /** The cluster's name and the node transformations, typed or as the text of a `ccm-config.yaml`. */
+  /** The cluster's name and the node transformations, typed or as the text of a `ccm-config.yaml`. Default: none. */
   cloudConfig?: CloudConfig | string;
   /** `CloudAllocator` takes IPv6 blocks from each machine's own public network. Default: `RangeAllocator`. */
   cidrAllocatorType?: "RangeAllocator" | "CloudAllocator";
   /** The pod ranges: one, or one of each IP family. Default: the pod subnets in the control plane's config. */
   clusterCidr?: string[];
-  /** Ranges that no Node gets, besides the service subnets that the cluster itself reports. */
+  /** Ranges that no Node gets, besides the service subnets that the cluster itself reports. Default: none. */
   serviceClusterIpRange?: string[];
 }
 
@@ -65,7 +65,10 @@ const IPAM_FIELDS = {
     oneOf("RangeAllocator", "CloudAllocator"),
   ),
   clusterCidr: noted("The pod ranges: one, or one of each IP family.", "the control plane's pod subnets", CIDRS),
-  nodeCidrMaskSize: described("The prefix length of each Node's block, in a single-stack cluster.", integer(1, 128)),
+  nodeCidrMaskSize: described(
+    "The prefix length of each Node's block, in a single-stack cluster. Default: that of the block's IP family.",
+    integer(1, 128),
+  ),
   nodeCidrMaskSizeIpv4: noted("The prefix length of each Node's IPv4 block.", "24", integer(1, 32)),
   nodeCidrMaskSizeIpv6: noted("The prefix length of each Node's IPv6 block.", "80", integer(1, 128)),
 };
@@ -76,10 +79,13 @@ export const CONTROLLER_FIELDS = {
     listOf(text),
   ),
   cloudConfig: described(
-    "The cluster's name and the node transformations, or the text of a ccm-config.yaml.",
+    "The cluster's name and the node transformations, or the text of a ccm-config.yaml. Default: none.",
     anything,
   ),
-  serviceClusterIpRange: described("Ranges that no Node gets, besides the cluster's own service subnets.", CIDRS),
+  serviceClusterIpRange: described(
+    "Ranges that no Node gets, besides the cluster's own service subnets. Default: none.",
+    CIDRS,
+  ),
   ...IPAM_FIELDS,
 };
 

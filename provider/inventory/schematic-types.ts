@@ -17,13 +17,31 @@ export interface SecureBootOptions {
 
 /** The `customization` of a schematic in the Image Factory's own format. */
 export interface SchematicCustomization {
+  /** Config documents that the image boots with. Default: none. */
   readonly embeddedMachineConfiguration?: string;
+  /** Extra kernel arguments. Default: none. */
   readonly extraKernelArgs?: readonly string[];
-  readonly meta?: readonly { readonly key: number; readonly value: string }[];
-  readonly systemExtensions?: { readonly officialExtensions?: readonly string[] };
+  /** The META partition's first values. Default: none. */
+  readonly meta?: readonly {
+    /** The META key, from 0 to 255. */
+    readonly key: number;
+    /** What the key holds. */
+    readonly value: string;
+  }[];
+  /** The image's extensions. Default: none. */
+  readonly systemExtensions?: {
+    /** Their names, such as `siderolabs/iscsi-tools`. Default: none. */
+    readonly officialExtensions?: readonly string[];
+  };
+  /** The disk image's bootloader. Default: `auto`. */
   readonly bootloader?: Bootloader;
+  /** How the Secure Boot images enroll their keys. Default: the factory's choice. */
   readonly secureboot?: SecureBootOptions;
-  readonly diskImage?: { readonly sectorSize?: number };
+  /** The disk image's layout. Default: the factory's choice. */
+  readonly diskImage?: {
+    /** In bytes. Default: 512. */
+    readonly sectorSize?: number;
+  };
 }
 
 /** What the Image Factory builds into a Talos image, and which of its images a machine uses. */
@@ -32,17 +50,20 @@ export interface SchematicOptions {
   readonly schematicId?: string;
   /** Official extensions, such as `siderolabs/iscsi-tools`. Their order is part of the id. Default: none. */
   readonly extensions?: readonly string[];
-  /** Default: none. */
+  /** Extra kernel arguments. Default: none. */
   readonly kernelArguments?: KernelArguments;
   /** The META partition's first values. Default: none. */
   readonly meta?: SchematicCustomization["meta"];
   /** Support for a single-board computer. Default: none. */
   readonly overlay?: {
+    /** The overlay's image, such as `siderolabs/sbc-raspberrypi`. */
     readonly image: string;
+    /** The overlay's name, such as `rpi_generic`. */
     readonly name: string;
+    /** The overlay's own settings. Default: none. */
     readonly options?: Readonly<Record<string, OverlayOption>>;
   };
-  /** Default: `auto`. */
+  /** The disk image's bootloader. Default: `auto`. */
   readonly bootloader?: Bootloader;
   /** Uses the Secure Boot images. Default: false. */
   readonly secureBoot?: boolean | SecureBootOptions;

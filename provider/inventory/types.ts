@@ -9,30 +9,33 @@ export type { Schematic, SchematicOptions };
 
 /** What a group of nodes has in common. Between layers maps merge, lists replace, and `{ $patch: "delete" }` removes. */
 export interface Layer extends RecipeOptions {
-  /** v1alpha1's `machine` section, on every contract. */
+  /** v1alpha1's `machine` section, on every contract. Default: as generated. */
   readonly machine?: MachineSettings;
-  /** v1alpha1's `cluster` section, on every contract. */
+  /** v1alpha1's `cluster` section, on every contract. Default: as generated. */
   readonly cluster?: ClusterSettings;
-  /** Applied under Talos's own rules once the layers are merged, after the patches of earlier layers. */
+  /** Applied under Talos's own rules once the layers are merged, after the patches of earlier layers. Default: none. */
   readonly patches?: readonly (ConfigPatch | RecipePatch)[];
   /** Makes Talos log more. Default: false. */
   readonly debug?: boolean;
-  /** Default: the inventory's. */
+  /** The Talos release on these machines. Default: the inventory's. */
   readonly osVersion?: string;
-  /** Default: the inventory's. */
+  /** The Kubernetes version on these machines. Default: the inventory's. */
   readonly kubernetesVersion?: string;
-  /** Gives the node an installer from the Image Factory. Needs an `osVersion` with a patch number. */
+  /**
+   * Gives the node an installer from the Image Factory. Needs an `osVersion` with a patch number. Default: the stock
+   * installer.
+   */
   readonly schematic?: SchematicOptions;
 }
 
 export interface InventoryNode extends Layer {
-  /** Default: `worker`. */
+  /** The node's role. Default: `worker`. */
   readonly type?: MachineType;
-  /** Default: Talos picks one. */
+  /** A static hostname. Default: Talos picks one. */
   readonly hostname?: string;
-  /** The addresses of the node's only interface, each with its prefix, such as `192.0.2.10/24`. */
+  /** The addresses of the node's only interface, each with its prefix, such as `192.0.2.10/24`. Default: DHCP. */
   readonly ip?: string | readonly string[];
-  /** Names from the inventory's `classes`. A later class wins. */
+  /** Names from the inventory's `classes`. A later class wins. Default: none. */
   readonly classes?: readonly string[];
   /** The machine's Talos API, as `host` or `host:port`. Default: the first `ip`, without its prefix. */
   readonly node?: string;
@@ -40,7 +43,7 @@ export interface InventoryNode extends Layer {
   readonly endpoint?: string;
   /** Where to dial the machine in maintenance mode, which no `endpoint` can forward to. Default: `node`. */
   readonly firstContact?: string;
-  /** Changes when the machine behind the address is replaced, such as a VM's id. */
+  /** Changes when the machine behind the address is replaced, such as a VM's id. Default: none. */
   readonly machineId?: string | number;
   /** Nothing is sent to the machine, and it holds no other node up. It catches up once unlocked. Default: false. */
   readonly locked?: boolean;
@@ -52,12 +55,13 @@ export interface InventoryNode extends Layer {
 
 /** One worker config for any number of machines, such as those that an autoscaler makes. */
 export interface Pool extends Layer {
-  /** Names from the inventory's `classes`. A later class wins. */
+  /** Names from the inventory's `classes`. A later class wins. Default: none. */
   readonly classes?: readonly string[];
 }
 
 /** A fleet, as shared settings plus what differs. Later wins: base, role, classes, node, the node's shorthands. */
 export interface Inventory extends Pick<RenderOptions, "mode" | "strict" | "validate" | "allowUnknownVersion"> {
+  /** The cluster's name. */
   readonly clusterName: string;
   /** The Kubernetes API's URL, such as `https://192.0.2.10:6443`. */
   readonly clusterEndpoint: string;
@@ -75,14 +79,15 @@ export interface Inventory extends Pick<RenderOptions, "mode" | "strict" | "vali
   readonly translatePatches?: boolean;
   /** Applied to every node, after the patches of all its layers. Default: none. */
   readonly finalPatches?: Layer["patches"];
-  /** For every node. */
+  /** For every node. Default: none. */
   readonly base?: Layer;
-  /** For nodes of type `controlplane` or `init`. */
+  /** For nodes of type `controlplane` or `init`. Default: none. */
   readonly controlplane?: Layer;
-  /** For nodes of type `worker`. */
+  /** For nodes of type `worker`. Default: none. */
   readonly worker?: Layer;
-  /** For the nodes that name them. */
+  /** For the nodes that name them. Default: none. */
   readonly classes?: Readonly<Record<string, Layer>>;
+  /** The machines, by name. */
   readonly nodes: Readonly<Record<string, InventoryNode>>;
   /** Worker configs for machines that something else makes, such as an autoscaler. Default: none. */
   readonly pools?: Readonly<Record<string, Pool>>;

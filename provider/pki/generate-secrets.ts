@@ -7,7 +7,10 @@ import { type CertificateOptions, createCa, encodeKeyPair } from "./certificates
 import { formatKey, generateKey } from "./keys";
 
 /** Makes a new cluster's secrets, as `talosctl gen secrets --talos-version` does. */
-export async function generateSecrets(options: { readonly talosVersion: string }): Promise<SecretsBundle> {
+export async function generateSecrets(options: {
+  /** The contract that the bundle is made for. It decides some key types. */
+  readonly talosVersion: string;
+}): Promise<SecretsBundle> {
   const version = parseVersion(options?.talosVersion, "talosVersion");
   const contract = contractOf(version);
   const [serviceAccountKey, etcd, k8s, k8saggregator, os] = await Promise.all([

@@ -2,10 +2,13 @@
 
 /** A condition on one Kubernetes object that must hold before a node is disrupted. */
 export interface WorkloadGate {
+  /** Of the object, such as `ceph.rook.io/v1`. */
   readonly apiVersion: string;
+  /** Of the object, such as `CephCluster`. */
   readonly kind: string;
-  /** Default: `default`, for a kind that has namespaces. */
+  /** Of the object. Default: `default`, for a kind that has namespaces. */
   readonly namespace?: string;
+  /** Of the object. */
   readonly name: string;
   /** A CEL expression, such as `status.ceph.health == "HEALTH_OK"`. The object is `self`, and its fields are variables. */
   readonly until: string;

@@ -22,15 +22,21 @@ import type { Timeouts } from "./reach";
 /** Beside these, it takes the controllers' own options. */
 export const CLOUD_NODES_ARGUMENTS: Arguments = {
   fields: {
-    kubeconfig: described("The text of a kubeconfig. It is kept in the state, for a refresh.", {
-      ...someText,
-      secret: true,
-    }),
+    kubeconfig: described(
+      "The text of a kubeconfig. It is kept in the state, for a refresh. Required without cluster.",
+      {
+        ...someText,
+        secret: true,
+      },
+    ),
     talosconfig: described(
-      "The text of a talosconfig with endpoints, for cloud-node, the cloud allocator and the default pod ranges.",
+      "The text of a talosconfig with endpoints, for cloud-node, the cloud allocator and the default pod ranges. Default: that of cluster, or none.",
       { ...someText, secret: true },
     ),
-    nodes: described("The names of the Kubernetes Nodes to wait for and to act on.", someOf(someText)),
+    nodes: described(
+      "The names of the Kubernetes Nodes to wait for and to act on. Required without cluster.",
+      someOf(someText),
+    ),
     triggers: described("Values whose change repeats the run, such as the VMs' ids.", withDefault([], anything)),
     timeout: timeoutField,
   },

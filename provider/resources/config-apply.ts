@@ -51,7 +51,10 @@ export const MACHINE_FIELDS = {
       ),
     ),
   ),
-  machineId: described("A new value, such as a new VM's id, says that the machine is new and may be blank.", someText),
+  machineId: described(
+    "A new value, such as a new VM's id, says that the machine is new and may be blank. Default: none.",
+    someText,
+  ),
 };
 
 export const CONFIG_APPLY_ARGUMENTS: Arguments = {

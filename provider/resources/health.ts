@@ -12,7 +12,7 @@ export const HEALTH_ARGUMENTS: Arguments = {
     controlPlanes: described("The control planes to judge.", someOf(nodeAddress)),
     workers: described("The workers to judge.", withDefault([], listOf(nodeAddress))),
     level: described("What must be well.", healthLevel),
-    triggers: described("Values whose change repeats the check, such as the configs' text.", anything),
+    triggers: described("Values whose change repeats the check, such as the configs' text. Default: none.", anything),
     timeout: timeoutField,
   },
   required: ["secrets", "controlPlanes"],

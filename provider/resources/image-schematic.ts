@@ -12,7 +12,10 @@ export const IMAGE_SCHEMATIC_ARGUMENTS: Arguments = {
   fields: {
     osVersion: releaseShape,
     imageFactory: imageFactoryShape,
-    schematic: described("A schematic in the factory's own format, as YAML text or as an object.", anything),
+    schematic: described(
+      "A schematic in the factory's own format, as YAML text or as an object. Default: none.",
+      anything,
+    ),
     ...schematicFields,
   },
   required: ["osVersion"],

@@ -21,8 +21,14 @@ export const restoreFromField = described(
       object(
         {
           file: described("The snapshot. A relative path starts at the project.", someText),
-          identityFile: described("For an encrypted snapshot: a key file as age-keygen writes it.", someText),
-          identity: described("In place of identityFile: the age secret key itself.", { ...someText, secret: true }),
+          identityFile: described(
+            "For an encrypted snapshot: a key file as age-keygen writes it. Default: none.",
+            someText,
+          ),
+          identity: described("In place of identityFile: the age secret key itself. Default: none.", {
+            ...someText,
+            secret: true,
+          }),
           skipHashCheck: described(
             "Accepts a plain copy of etcd's database, which has no digest to show damage.",
             withDefault(false, flag),

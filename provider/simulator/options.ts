@@ -49,10 +49,17 @@ export const DEFAULT_DELAYS: Delays = {
 export type NodeDisk = string | (Pick<DiskSpec, "devPath"> & Partial<DiskSpec>);
 
 /** The name of an Ethernet link that is up, or with more detail. */
-export type NodeLink = string | ({ name: string } & Partial<LinkSpec>);
+export type NodeLink =
+  | string
+  | ({
+      /** The link's name, such as `eth0`. */
+      name: string;
+    } & Partial<LinkSpec>);
 
 export interface Extension {
+  /** The name that the machine reports. */
   readonly name: string;
+  /** The version that the machine reports. */
   readonly version: string;
 }
 
@@ -61,9 +68,9 @@ export type NodeAddress = string | (Pick<AddressStatus, "address"> & Partial<Add
 
 /** What a node knows of its surroundings. */
 export interface Hardware {
-  /** Default: platform `metal`, and no more. */
+  /** What the platform says of the machine. Default: platform `metal`, and no more. */
   readonly platform?: Partial<PlatformMetadata>;
-  /** Default: a random UUID. */
+  /** What its firmware says of it. Default: a random UUID. */
   readonly system?: Partial<SystemInformation>;
   /** What the node reports; it listens on 127.0.0.1 whatever they are. Default: one of its own in 127.1.0.0/16. */
   readonly addresses?: readonly NodeAddress[];
@@ -71,7 +78,7 @@ export interface Hardware {
   readonly disks?: readonly NodeDisk[];
   /** Talos adds `lo`. Default: `eth0`. */
   readonly links?: readonly NodeLink[];
-  /** Default: false. */
+  /** Whether it booted with Secure Boot. Default: false. */
   readonly secureBoot?: boolean;
   /** Only GRUB takes `extraKernelArgs`. Default: `sd-boot` with `secureBoot`, else `grub`. */
   readonly bootloader?: "grub" | "sd-boot";
@@ -109,12 +116,15 @@ export interface SimulatorOptions {
   readonly nodes?: number | readonly NodeOptions[];
   /** The Talos release of each node that names none. Default: the newest that this package knows. */
   readonly osVersion?: string;
+  /** How long things take. Default: those of `Delays`. */
   readonly delays?: Partial<Delays>;
   /** Bootstrap also starts a real `etcd` and `kube-apiserver` from PATH. Default: false. */
   readonly kubernetes?: boolean;
   /** The extensions that an image has, by the id of its schematic. Default: none. */
   readonly schematics?: Readonly<Record<string, readonly Extension[]>>;
-  /** The YAML at the URL of each extra manifest. Nothing is downloaded: any other URL holds no object. */
+  /**
+   * The YAML at the URL of each extra manifest. Nothing is downloaded: any other URL holds no object. Default: none.
+   */
   readonly downloads?: Readonly<Record<string, string>>;
   /** Free space fills etcd's database up to this size, without using memory. Default: 0. */
   readonly snapshotBytes?: number;

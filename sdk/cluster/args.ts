@@ -12,7 +12,7 @@ import type { RotateCAsArgs } from "../resources/rotated-cas";
 
 /** A layer of the inventory. Any value at any depth may be an Output. */
 export interface LayerArgs extends InputsOf<Omit<Layer, "patches">> {
-  /** Applied under Talos's own rules once the layers are merged, after the patches of earlier layers. */
+  /** Applied under Talos's own rules once the layers are merged, after the patches of earlier layers. Default: none. */
   readonly patches?: pulumi.Input<readonly PatchInput[]>;
 }
 
@@ -37,7 +37,7 @@ export interface ClusterConfigurationArgs extends Pick<
 > {
   /** The nodes, by name. Their addresses go to the Cluster. */
   readonly nodes: Readonly<Record<string, Omit<NodeArgs, keyof NodeAddressArgs>>>;
-  /** Default: the configuration makes its own. */
+  /** The cluster's secrets. Default: the configuration makes its own. */
   readonly secrets?: SecretsInput;
 }
 
@@ -62,19 +62,20 @@ export interface ClusterArgs
   extends
     InputsOf<Omit<Inventory, "base" | "controlplane" | "worker" | "classes" | "nodes" | "pools">>,
     MachinePolicyArgs {
-  /** For every node. */
+  /** For every node. Default: none. */
   readonly base?: LayerArgs;
-  /** For nodes of type `controlplane` or `init`. */
+  /** For nodes of type `controlplane` or `init`. Default: none. */
   readonly controlplane?: LayerArgs;
-  /** For nodes of type `worker`. */
+  /** For nodes of type `worker`. Default: none. */
   readonly worker?: LayerArgs;
-  /** For the nodes that name them. */
+  /** For the nodes that name them. Default: none. */
   readonly classes?: Readonly<Record<string, LayerArgs>>;
+  /** The machines, by name. */
   readonly nodes: Readonly<Record<string, NodeArgs>>;
   /** Worker configs for machines that something else makes, such as an autoscaler. Default: none. */
   readonly pools?: Readonly<Record<string, PoolArgs>>;
 
-  /** Default: the cluster makes its own. */
+  /** The cluster's secrets. Default: the cluster makes its own. */
   readonly secrets?: SecretsInput;
   /** For a cluster that makes its own secrets: raising one of its numbers rotates that CA. Default: none is. */
   readonly rotateCAs?: pulumi.Input<RotateCAsArgs>;
@@ -110,6 +111,6 @@ export interface ClusterArgs
    * this may stay in the program. Default: a new cluster starts with an empty etcd.
    */
   readonly restoreFrom?: pulumi.Input<string | SnapshotFileArgs>;
-  /** For an inventory of workers alone: the control planes, which another stack manages. */
+  /** For an inventory of workers alone: the control planes, which another stack manages. Default: none. */
   readonly externalControlPlanes?: DeepInput<readonly NodeAddress[]>;
 }

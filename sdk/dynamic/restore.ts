@@ -10,9 +10,9 @@ import { type Given, requireBundle } from "./arguments";
 export interface SnapshotFileArgs {
   /** The snapshot. A relative path starts at the project. */
   readonly file: pulumi.Input<string>;
-  /** For an encrypted snapshot: a key file as `age-keygen` writes it. It is read only for a restore. */
+  /** For an encrypted snapshot: a key file as `age-keygen` writes it. It is read only for a restore. Default: none. */
   readonly identityFile?: pulumi.Input<string>;
-  /** In place of `identityFile`: the age secret key itself. It never reaches the state. */
+  /** In place of `identityFile`: the age secret key itself. It never reaches the state. Default: none. */
   readonly identity?: pulumi.Input<string>;
   /** Accepts a plain copy of etcd's database, as `talosctl cp` makes it, which has no digest. Default: false. */
   readonly skipHashCheck?: pulumi.Input<boolean>;

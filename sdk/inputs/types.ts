@@ -18,4 +18,11 @@ export type InputsOf<T> = { readonly [Key in keyof T]: Key extends "kind" ? T[Ke
 export type Duration = string | number;
 
 /** `host` or `host:port`, or that with a control plane to reach it through. */
-export type NodeAddress = string | { readonly node: string; readonly endpoint?: string };
+export type NodeAddress =
+  | string
+  | {
+      /** The machine, as `host` or `host:port`. */
+      readonly node: string;
+      /** A control plane that forwards to it. Default: the machine is dialled directly. */
+      readonly endpoint?: string;
+    };

@@ -19,7 +19,7 @@ import { warn } from "../dynamic/report";
 import type { DeepInput, InputsOf } from "../inputs/types";
 
 export interface CloudControllerManagerArgs extends InputsOf<ControllerOptions> {
-  /** Default: `ghcr.io/siderolabs/talos-cloud-controller-manager:v1.12.0`. */
+  /** The container image. Default: `ghcr.io/siderolabs/talos-cloud-controller-manager:v1.12.0`. */
   readonly image?: pulumi.Input<string>;
   /** Runs it as a DaemonSet on the control planes' own network, which needs no CNI. Default: false. */
   readonly beforeCni?: boolean;

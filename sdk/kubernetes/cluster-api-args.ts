@@ -22,10 +22,12 @@ export interface TalosConfigSpecArgs extends InputsOf<Omit<TalosConfigSpec, "str
 export type TalosConfigInput = pulumi.Input<TalosConfigSpecArgs> | DeepInput<TalosConfigManifest | string | Uint8Array>;
 
 export interface MachineArgs extends InputsOf<Omit<ClusterApiMachine, "config">> {
+  /** A `TalosConfig`'s spec, or a whole manifest. */
   readonly config: TalosConfigInput;
 }
 
 export interface MachineGroupArgs extends InputsOf<Omit<MachineGroup, "config">> {
+  /** A `TalosConfig`'s spec, or a whole manifest. */
   readonly config: TalosConfigInput;
 }
 

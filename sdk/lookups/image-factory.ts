@@ -49,14 +49,15 @@ export interface GetOverlaysResult {
 }
 
 export interface GetImageUrlsArgs extends ImageFactoryArgs {
+  /** A schematic that the factory already has. */
   readonly schematicId: string;
   /** The Talos release, with its patch number. */
   readonly osVersion: string;
   /** Talos's name of the platform. Default: `metal`. */
   readonly platform?: string;
-  /** Default: `arm64` with `sbc`, and otherwise `amd64`. */
+  /** The processor's architecture. Default: `arm64` with `sbc`, and otherwise `amd64`. */
   readonly architecture?: "amd64" | "arm64";
-  /** Default: false. */
+  /** Gives the Secure Boot images. Default: false. */
   readonly secureBoot?: boolean;
   /** The machine is a single-board computer, and the schematic has its overlay. Default: false. */
   readonly sbc?: boolean;
@@ -67,7 +68,7 @@ export type GetImageUrlsResult = ImageUrls;
 type WithFactory<Args> = Args & Required<ImageFactoryArgs>;
 
 const common = { osVersion: releaseShape, imageFactory: imageFactoryShape };
-const nameContainsShape = described("Only those whose name contains one of these.", listOf(text));
+const nameContainsShape = described("Only those whose name contains one of these. Default: all.", listOf(text));
 const textFields = (descriptions: Record<string, string>) =>
   Object.fromEntries(Object.entries(descriptions).map(([key, description]) => [key, described(description, text)]));
 const allRequired = (fields: Parameters<typeof object>[0]) => object(fields, ...Object.keys(fields));
@@ -95,7 +96,7 @@ export const extensionsLookup: Lookup<WithFactory<GetExtensionsArgs>, GetExtensi
   args: object(
     {
       ...common,
-      names: described("Only these, each of which must exist.", schematicFields.extensions),
+      names: described("Only these, each of which must exist. Default: all.", schematicFields.extensions),
       nameContains: nameContainsShape,
     },
     "osVersion",

@@ -12,6 +12,7 @@ import {
   type Shape,
   text,
   withDefault,
+  withDefaultNote,
 } from "../../provider/core/shape";
 import { realEnvironment } from "../../provider/operations/environment";
 import {
@@ -55,10 +56,11 @@ export interface GetDisksResult {
 export interface GetHealthArgs {
   /** The text of the cluster's secrets. */
   readonly secrets: string;
+  /** The control planes to judge. */
   readonly controlPlanes: readonly NodeAddress[];
-  /** Default: none. */
+  /** The workers to judge. Default: none. */
   readonly workers?: readonly NodeAddress[];
-  /** Default: `kubernetes-api`, which needs no CNI. */
+  /** What must be well. Default: `kubernetes-api`, which needs no CNI. */
   readonly level?: HealthLevel;
   /** How long to wait for health. Default: `"10s"`. */
   readonly timeout?: Duration;
@@ -71,8 +73,14 @@ export interface GetHealthResult {
 }
 
 /** The Output forms also take a `ClusterSecrets`. */
-export type GetDisksOutputArgs = InputsOf<Omit<GetDisksArgs, "secrets">> & { readonly secrets?: SecretsInput };
-export type GetHealthOutputArgs = InputsOf<Omit<GetHealthArgs, "secrets">> & { readonly secrets: SecretsInput };
+export type GetDisksOutputArgs = InputsOf<Omit<GetDisksArgs, "secrets">> & {
+  /** The cluster's secrets: a ClusterSecrets, or its `text`. Default: none, which will do in maintenance mode. */
+  readonly secrets?: SecretsInput;
+};
+export type GetHealthOutputArgs = InputsOf<Omit<GetHealthArgs, "secrets">> & {
+  /** The cluster's secrets: a ClusterSecrets, or its `text`. */
+  readonly secrets: SecretsInput;
+};
 
 const secrets = described("The text of the cluster's secrets.", { ...someText, secret: true });
 const whole: Shape = { type: "integer" };
@@ -115,10 +123,16 @@ export const disksLookup: Lookup<GetDisksArgs & { timeout: number }, GetDisksRes
   args: object(
     {
       node: described("The machine, as host or host:port.", address),
-      secrets,
-      endpoint: described("A control plane that forwards to a configured machine.", address),
-      fingerprint: described("Pins the certificate of a machine in maintenance mode.", someText),
-      selector: described("A CEL expression that a disk must match.", someText),
+      secrets: withDefaultNote("none, which will do in maintenance mode", secrets),
+      endpoint: described(
+        "A control plane that forwards to a configured machine. Default: the machine is dialled directly.",
+        address,
+      ),
+      fingerprint: described(
+        "Pins the certificate of a machine in maintenance mode. Default: it is not checked.",
+        someText,
+      ),
+      selector: described("A CEL expression that a disk must match. Default: every disk.", someText),
       timeout: described("How long to wait for a machine that does not answer.", withDefault("2m", duration())),
     },
     "node",

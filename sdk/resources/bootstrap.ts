@@ -12,6 +12,7 @@ import type { DeepInput, Duration, NodeAddress } from "../inputs/types";
 import type { SecretsInput } from "./cluster-secrets";
 
 export interface BootstrapArgs {
+  /** The cluster's secrets: a ClusterSecrets, or its `text`. */
   readonly secrets: SecretsInput;
   /** Every control plane. A ConfigApply's `node` also makes this wait for it. A change has no effect. */
   readonly controlPlanes: DeepInput<readonly NodeAddress[]>;

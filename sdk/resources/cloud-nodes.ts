@@ -15,11 +15,14 @@ import { type Layout, TalosResource } from "../dynamic/resource";
 import type { DeepInput, Duration, InputsOf } from "../inputs/types";
 
 export interface CloudNodesArgs extends InputsOf<ControllerOptions> {
-  /** Acts on every node of this Cluster. It stands for `kubeconfig`, `talosconfig` and `nodes`. */
+  /** Acts on every node of this Cluster. It stands for `kubeconfig`, `talosconfig` and `nodes`. Default: none. */
   readonly cluster?: Cluster;
   /** The text of a kubeconfig. It is kept in the state, as a secret, for a refresh. Required without `cluster`. */
   readonly kubeconfig?: pulumi.Input<string>;
-  /** The text of a talosconfig with endpoints, for `cloud-node`, the cloud allocator and the default pod ranges. */
+  /**
+   * The text of a talosconfig with endpoints, for `cloud-node`, the cloud allocator and the default pod ranges.
+   * Default: that of `cluster`, or none.
+   */
   readonly talosconfig?: pulumi.Input<string>;
   /** The names of the Kubernetes Nodes to wait for and to act on. Required without `cluster`. */
   readonly nodes?: DeepInput<readonly string[]>;

@@ -49,7 +49,9 @@ export interface MachinePolicyArgs {
 }
 
 export interface ConfigApplyArgs extends MachinePolicyArgs {
+  /** The cluster's secrets: a ClusterSecrets, or its `text`. */
   readonly secrets: SecretsInput;
+  /** The config to apply. */
   readonly configuration: MachineConfiguration;
   /** The machine, as `host` or `host:port`. A change is an update. */
   readonly node: pulumi.Input<string>;
@@ -59,7 +61,10 @@ export interface ConfigApplyArgs extends MachinePolicyArgs {
   readonly firstContact?: pulumi.Input<string>;
   /** The fingerprint that the machine's console shows in maintenance mode. Default: first contact is not verified. */
   readonly fingerprint?: pulumi.Input<string>;
-  /** A new value, such as a new VM's id, says that the machine is new and may be in maintenance mode again. */
+  /**
+   * A new value, such as a new VM's id, says that the machine is new and may be in maintenance mode again. Default:
+   * none.
+   */
   readonly machineId?: pulumi.Input<string | number>;
   /** How a configured machine takes a change. `try` confirms the change once the machine answers. Default: `auto`. */
   readonly mode?: pulumi.Input<"auto" | "no-reboot" | "reboot" | "staged" | "try">;

@@ -9,6 +9,7 @@ import type { DeepInput, Duration, NodeAddress } from "../inputs/types";
 import type { SecretsInput } from "./cluster-secrets";
 
 export interface EtcdMembersArgs {
+  /** The cluster's secrets: a ClusterSecrets, or its `text`. */
   readonly secrets: SecretsInput;
   /** Every control plane. One that leaves this list is taken out of etcd, and its machine is not touched otherwise. */
   readonly controlPlanes: DeepInput<readonly NodeAddress[]>;

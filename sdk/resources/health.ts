@@ -10,15 +10,17 @@ import type { DeepInput, Duration, NodeAddress } from "../inputs/types";
 import type { SecretsInput } from "./cluster-secrets";
 
 export interface HealthArgs {
+  /** The cluster's secrets: a ClusterSecrets, or its `text`. */
   readonly secrets: SecretsInput;
+  /** The control planes to judge. */
   readonly controlPlanes: DeepInput<readonly NodeAddress[]>;
-  /** Default: none. */
+  /** The workers to judge. Default: none. */
   readonly workers?: DeepInput<readonly NodeAddress[]>;
-  /** Default: `kubernetes-api`, which needs no CNI. */
+  /** What must be well. Default: `kubernetes-api`, which needs no CNI. */
   readonly level?: pulumi.Input<HealthLevel>;
   /** Values whose change repeats the check, such as the configs' `text`. Default: none. */
   readonly triggers?: pulumi.Input<readonly unknown[]>;
-  /** Default: `"10m"`. */
+  /** How long to wait for health. Default: `"10m"`. */
   readonly timeout?: pulumi.Input<Duration>;
 }
 

@@ -16,7 +16,9 @@ import { TalosResource } from "../dynamic/resource";
 import type { SecretsInput } from "./cluster-secrets";
 
 export interface KubeconfigArgs extends CertificateArgs {
+  /** The cluster's secrets: a ClusterSecrets, or its `text`. */
   readonly secrets: SecretsInput;
+  /** The name of the file's context. */
   readonly clusterName: pulumi.Input<string>;
   /** The Kubernetes API's URL. A change keeps the certificate. */
   readonly clusterEndpoint: pulumi.Input<string>;

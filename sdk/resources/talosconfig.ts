@@ -19,6 +19,7 @@ import type { SecretsInput } from "./cluster-secrets";
 export type TalosRole = (typeof TALOS_ROLES)[number];
 
 export interface TalosconfigArgs extends CertificateArgs {
+  /** The cluster's secrets: a ClusterSecrets, or its `text`. */
   readonly secrets: SecretsInput;
   /** The name of the file's context. */
   readonly clusterName: pulumi.Input<string>;

@@ -24,10 +24,11 @@ export class ParsedPatch {
 
 /** A patch with settings. It is told from a document by its `patch` key. */
 export interface NamedPatch<Content = PatchContent> {
+  /** The patch itself. */
   readonly patch: Content;
   /** What messages call the patch. Default: its place in the list, such as `patches[2]`. */
   readonly name?: string;
-  /** Default: `json6902` for a list of operations, else `strategic`. */
+  /** How the patch is applied. Default: `json6902` for a list of operations, else `strategic`. */
   readonly format?: PatchFormat;
   /** The document that a `json6902` or `merge` patch changes, as `Kind` or `Kind/name`. Default: `v1alpha1`. */
   readonly document?: string;

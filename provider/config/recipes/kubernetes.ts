@@ -6,7 +6,7 @@ import { defined, type RecipeFor } from "./recipe";
 import { described, either, flag, listOf, object, oneOf, text } from "../../core/shape";
 
 export const allowSchedulingOnControlPlanes: RecipeFor<"allowSchedulingOnControlPlanes"> = {
-  shape: described("Lets ordinary pods run on control planes.", flag),
+  shape: described("Lets ordinary pods run on control planes. Default: false.", flag),
   expand(allowed, { isControlPlane, talosVersion }) {
     const { saysControlPlanes } = contractOf(talosVersion);
     const field = saysControlPlanes ? "allowSchedulingOnControlPlanes" : "allowSchedulingOnMasters";
@@ -16,8 +16,11 @@ export const allowSchedulingOnControlPlanes: RecipeFor<"allowSchedulingOnControl
 
 export const cni: RecipeFor<"cni"> = {
   shape: described(
-    "Talos's own Flannel, no CNI, or the manifests that install another one.",
-    either(oneOf("flannel", "none"), object({ urls: listOf(httpUrlShape) }, "urls")),
+    "Talos's own Flannel, no CNI, or the manifests that install another one. Default: flannel.",
+    either(
+      oneOf("flannel", "none"),
+      object({ urls: described("The URLs of the CNI's manifests.", listOf(httpUrlShape)) }, "urls"),
+    ),
   ),
   expand(choice, { isControlPlane, report }) {
     if (typeof choice !== "string" && choice.urls.length === 0) report(["urls"], "is empty", 'for no CNI, use "none"');
@@ -33,15 +36,18 @@ const LIFECYCLE = ["cloud-node-lifecycle", "cloud-node-lifecycle-controller"];
 
 export const cloudController: RecipeFor<"cloudController"> = {
   shape: described(
-    "What the cloud controllers need from each role.",
+    "What the cloud controllers need from each role. Default: false.",
     either(
       flag,
       object({
-        controllers: listOf(oneOf("*", ...NODE, ...LIFECYCLE, ...CSR_APPROVAL, ...IPAM)),
-        talosApiAccess: flag,
-        namespace: text,
-        podSubnets: listOf(prefixShape),
-        serviceSubnets: listOf(prefixShape),
+        controllers: described(
+          "The controllers that will run. Default: cloud-node and node-csr-approval.",
+          listOf(oneOf("*", ...NODE, ...LIFECYCLE, ...CSR_APPROVAL, ...IPAM)),
+        ),
+        talosApiAccess: described("Lets the controllers' pods read the Talos API. Default: true.", flag),
+        namespace: described("Where those pods run. Default: kube-system.", text),
+        podSubnets: described("One network, or one for each address family. Default: unchanged.", listOf(prefixShape)),
+        serviceSubnets: described("One network for each of podSubnets. Default: unchanged.", listOf(prefixShape)),
       }),
     ),
   ),

@@ -7,15 +7,18 @@ import { defined, toList, type RecipeContext, type RecipeFor } from "./recipe";
 import { described, either, flag, integer, listOf, object, text } from "../../core/shape";
 
 const linkFields = {
-  interface: text,
-  deviceSelector: object({
-    hardwareAddr: text,
-    permanentAddr: text,
-    driver: text,
-    busPath: text,
-    pciID: text,
-    physical: flag,
-  }),
+  interface: described("The link's name. Default: the link that deviceSelector picks.", text),
+  deviceSelector: described(
+    "Picks the link by its hardware. Default: the link that interface names.",
+    object({
+      hardwareAddr: described("The link's MAC address. Default: any.", text),
+      permanentAddr: described("The MAC address that its hardware came with. Default: any.", text),
+      driver: described("The kernel driver, such as virtio_net. Default: any.", text),
+      busPath: described("Its place on the machine's buses. Default: any.", text),
+      pciID: described("The vendor's and the product's PCI id. Default: any.", text),
+      physical: described("Whether it is a physical link. Default: any.", flag),
+    }),
+  ),
 };
 
 function chosenLink({ interface: name, deviceSelector }: LinkChoice, { report }: RecipeContext) {
@@ -26,18 +29,27 @@ function chosenLink({ interface: name, deviceSelector }: LinkChoice, { report }:
 }
 
 export const nameservers: RecipeFor<"nameservers"> = {
-  shape: described("The DNS servers' addresses.", listOf(addressShape)),
+  shape: described(
+    "The DNS servers' addresses. Default: those of DHCP or the platform, or Talos's own.",
+    listOf(addressShape),
+  ),
   expand: (nameservers) => ({ settings: { machine: { network: { nameservers } } } }),
 };
 
 export const staticNetwork: RecipeFor<"staticNetwork"> = {
   shape: described(
-    "Fixed addresses and a default route on one link, without DHCP.",
+    "Fixed addresses and a default route on one link, without DHCP. Default: DHCP.",
     object({
       ...linkFields,
-      addresses: listOf(prefixShape),
-      gateway: either(addressShape, listOf(addressShape)),
-      mtu: integer(68, 65535),
+      addresses: described(
+        "Addresses with their prefix, such as 192.0.2.10/24. Default: in an inventory, the node's ip.",
+        listOf(prefixShape),
+      ),
+      gateway: described(
+        "The default route's gateway, or one for each address family. Default: no default route.",
+        either(addressShape, listOf(addressShape)),
+      ),
+      mtu: described("The link's MTU. Default: the link's own.", integer(68, 65535)),
     }),
   ),
   expand(options, context) {
@@ -57,8 +69,21 @@ function everywhere(gateway: string): string {
 
 export const vip: RecipeFor<"vip"> = {
   shape: described(
-    "An address that the control planes share.",
-    either(addressShape, object({ ip: addressShape, ...linkFields, vlanId: integer(1, 4094) }, "ip")),
+    "An address that the control planes share. Default: none.",
+    either(
+      addressShape,
+      object(
+        {
+          ip: described("The shared address, without a prefix.", addressShape),
+          ...linkFields,
+          vlanId: described(
+            "Puts the address on this VLAN of the link. Default: on the link itself.",
+            integer(1, 4094),
+          ),
+        },
+        "ip",
+      ),
+    ),
   ),
   expand(given, context) {
     if (!context.isControlPlane) return {};
@@ -91,8 +116,15 @@ function onlyLink(links: readonly Mapping[], { report }: RecipeContext): Mapping
 
 export const timeServers: RecipeFor<"timeServers"> = {
   shape: described(
-    "NTP servers or PTP devices.",
-    either(listOf(text), object({ servers: listOf(text), bootTimeout: text, disabled: flag })),
+    "NTP servers or PTP devices. Default: those of DHCP or the platform, or Talos's own.",
+    either(
+      listOf(text),
+      object({
+        servers: described("NTP servers, or PTP devices such as /dev/ptp0. Default: Talos's own.", listOf(text)),
+        bootTimeout: described("How long a boot waits for the time, such as 2m. Default: without end.", text),
+        disabled: described("Turns time synchronisation off. Default: false.", flag),
+      }),
+    ),
   ),
   expand: (options) => ({
     settings: { machine: { time: isList(options) ? { servers: options } : defined({ ...options }) } },

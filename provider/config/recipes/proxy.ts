@@ -12,8 +12,15 @@ const entriesShape = listOf(textThat((entry) => /^[^\s,]+$/.test(entry), "one ho
 
 export const httpProxy: RecipeFor<"httpProxy"> = {
   shape: described(
-    "Sends the machine's requests through a proxy, with a complete no_proxy.",
-    either(text, object({ http: text, https: text, noProxy: entriesShape })),
+    "Sends the machine's requests through a proxy, with a complete no_proxy. Default: none.",
+    either(
+      text,
+      object({
+        http: described("The proxy for http:// requests. Default: none.", text),
+        https: described("The proxy for https:// requests. Default: none.", text),
+        noProxy: described("More hosts, domains and networks to reach directly. Default: none.", entriesShape),
+      }),
+    ),
   ),
   expand(given, { report }) {
     const { http, https, noProxy = [] } = typeof given === "string" ? { http: given, https: given } : given;
@@ -34,7 +41,10 @@ function isProxyUrl(url: string): boolean {
 }
 
 export const noProxy: RecipeFor<"noProxy"> = {
-  shape: described("Completes no_proxy with these entries and the cluster's own addresses.", entriesShape),
+  shape: described(
+    "Completes no_proxy with these entries and the cluster's own addresses. Default: none.",
+    entriesShape,
+  ),
   expand: (entries) => ({ directly: entries }),
 };
 

@@ -9,20 +9,20 @@ import { described, either, flag, listOf, mapOf, object, text } from "../../core
 
 const mirrorShape = object(
   {
-    endpoints: listOf(httpUrlShape),
-    username: text,
-    password: text,
-    ca: text,
-    insecureSkipVerify: flag,
-    overridePath: flag,
-    skipFallback: flag,
+    endpoints: described("The mirrors' URLs, in the order in which they are tried.", listOf(httpUrlShape)),
+    username: described("The login at each of the mirrors. Default: none.", text),
+    password: described("The login's password. Default: none.", text),
+    ca: described("PEM certificates to trust for the mirrors. Default: the system's roots.", text),
+    insecureSkipVerify: described("Does not check the mirrors' certificates. Default: false.", flag),
+    overridePath: described("Takes each URL's path as it is, without adding /v2. Default: false.", flag),
+    skipFallback: described("Never falls back to the registry itself. Default: false.", flag),
   },
   "endpoints",
 );
 
 export const registryMirrors: RecipeFor<"registryMirrors"> = {
   shape: described(
-    "Mirrors, with their logins, by the registry that they stand for.",
+    "Mirrors, with their logins, by the registry that they stand for. Default: none.",
     mapOf(either(httpUrlShape, listOf(httpUrlShape), mirrorShape)),
   ),
   expand(options, context) {
@@ -64,7 +64,10 @@ function isPem(certificates: string): boolean {
 }
 
 export const trustedRoots: RecipeFor<"trustedRoots"> = {
-  shape: described("More certificate authorities to trust, as PEM, by a name of your choice.", mapOf(text)),
+  shape: described(
+    "More certificate authorities to trust, as PEM, by a name of your choice. Default: none.",
+    mapOf(text),
+  ),
   expand(options, { osVersion, report }) {
     const roots = Object.entries(options);
     for (const [name, certificates] of roots) if (!isPem(certificates)) report([name], NOT_PEM);

@@ -10,11 +10,11 @@ export interface Pool {
 }
 
 export interface MaskSizes {
-  /** The prefix length of each Node's block, in a single-stack cluster. */
+  /** The prefix length of each Node's block, in a single-stack cluster. Default: that of the block's IP family. */
   nodeCidrMaskSize?: number;
-  /** Default: 24. */
+  /** The prefix length of each Node's IPv4 block. Default: 24. */
   nodeCidrMaskSizeIpv4?: number;
-  /** Default: 80. */
+  /** The prefix length of each Node's IPv6 block. Default: 80. */
   nodeCidrMaskSizeIpv6?: number;
 }
 

@@ -7,12 +7,14 @@ export const OPERATORS = ["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt", "
 export interface SelectorExpression {
   /** A field of the platform metadata, in any case, such as `platform` or `instanceType`. */
   key: string;
+  /** How the field is compared with `values`. */
   operator: (typeof OPERATORS)[number];
+  /** What the field is compared with. Default: none. */
   values?: string[];
 }
 
 export interface SelectorTerm {
-  /** All must match. */
+  /** All must match. Default: none. */
   matchExpressions?: SelectorExpression[];
 }
 

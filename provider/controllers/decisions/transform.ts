@@ -8,15 +8,19 @@ import { type SelectorTerm, selects } from "./selector";
 
 /** A rule of the cloud config. The values of its maps are Go templates, such as `{{ .Zone }}`. */
 export interface Transformation {
+  /** What messages call it. Default: none. */
   name?: string;
   /** Any term may match. Default: every machine. */
   nodeSelector?: SelectorTerm[];
+  /** Labels for the Node. Default: none. */
   labels?: Record<string, string>;
+  /** Annotations for the Node. Default: none. */
   annotations?: Record<string, string>;
-  /** `Effect` or `value:Effect` by key. They are added at initialisation only. */
+  /** `Effect` or `value:Effect` by key. They are added at initialisation only. Default: none. */
   taints?: Record<string, string>;
-  /** Overrides of the platform's metadata, except its hostname and platform. */
+  /** Overrides of the platform's metadata, except its hostname and platform. Default: none. */
   platformMetadata?: Record<string, string>;
+  /** Switches for the Node. Default: none. */
   features?: {
     /** Look for public addresses on every link, whatever the platform. Default: false. */
     publicIPDiscovery?: boolean;
