@@ -5,6 +5,7 @@ import type { GuardedChange } from "../../provider/plan/allow-changes";
 import { allowChangesField, readArguments } from "../../provider/resources/arguments";
 import { CLUSTER_CONFIGURATION_ARGUMENTS, CLUSTER_CONFIGURATION_FIELDS } from "../../provider/resources/cluster";
 import { prepare, resolveArguments } from "../dynamic/arguments";
+import { currentHost } from "../dynamic/host";
 import { refuseInertOptions, refuseReplacement } from "../dynamic/options";
 import { afterRegistration, warn } from "../dynamic/report";
 import type { TalosResource } from "../dynamic/resource";
@@ -80,16 +81,25 @@ export class ClusterConfiguration extends pulumi.ComponentResource {
       });
     const configurations = new Map(nodes.map((node) => [node.name, declare(node.name, true)]));
     const poolConfigurations = pools.map((pool) => declare(poolId(pool), false));
-    handovers.set(this, (allowChanges) => {
-      takers.push(allowChanges);
-      // They are this component's children, since those of a Cluster may have to wait for its VMs.
-      schematics ??= rendering.then(
+    // They are this component's children, since those of a Cluster may have to wait for its VMs.
+    const registerSchematics = () =>
+      (schematics ??= rendering.then(
         (rendered) => declareSchematics(children, rendered),
         () => [],
-      );
+      ));
+    if (currentHost().finishesEachFirst) void registerSchematics();
+    handovers.set(this, (allowChanges) => {
+      takers.push(allowChanges);
       const planned = children.planned;
       planned.catch(() => undefined);
-      return { nodes, rendering: planned, configurations, pools: poolConfigurations, schematics, args };
+      return {
+        nodes,
+        rendering: planned,
+        configurations,
+        pools: poolConfigurations,
+        schematics: registerSchematics(),
+        args,
+      };
     });
 
     this.secrets = secrets;
@@ -101,7 +111,7 @@ export class ClusterConfiguration extends pulumi.ComponentResource {
     afterRegistration(children.first, async () => {
       const rendered = await rendering;
       for (const warning of rendered.warnings) warn(this, warning);
-      if (takers.length === 0 && schematicsOf(rendered).length > 0) warn(this, UNREGISTERED);
+      if (!schematics && schematicsOf(rendered).length > 0) warn(this, UNREGISTERED);
     });
     this.registerOutputs({});
   }
