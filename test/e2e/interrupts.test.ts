@@ -7,19 +7,10 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { Fleet, needsReboot, PROGRAM, someSecrets } from "../support/cluster";
 import { during, simulate } from "../support/e2e";
 import { Stack } from "../support/pulumi";
-import { mustRun } from "../support/run";
+import { killTree, mustRun } from "../support/run";
 
 const UP = ["up", "--yes", "--skip-preview"];
 const THREE = ["cp-1", "cp-2", "cp-3"];
-
-/** Pulumi's plugins have process groups of their own, and would outlive it. */
-function killTree(pid) {
-  const children = spawnSync("pgrep", ["-P", String(pid)], { encoding: "utf8" })
-    .stdout.split("\n")
-    .filter(Boolean);
-  process.kill(pid, "SIGKILL");
-  children.map(Number).forEach(killTree);
-}
 
 describe("a roll", () => {
   let fleet, stack;

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { Fleet } from "../support/cluster";
 import { answersTo, expectNoLeak, secretsIn } from "../support/e2e";
-import { mustRun, run, scratch } from "../support/run";
+import { killTree, mustRun, run, scratch } from "../support/run";
 
 function saved(text) {
   const file = path.join(scratch(), "file");
@@ -51,12 +51,15 @@ test.each([
   if (!engine) return;
 
   // Killed between the stages: the control plane has changed over, and the worker has not.
-  let writes = 0;
+  let [writes, child] = [0];
   const stop = simulator.intercept(({ call, when }) => {
-    if (call === "ApplyConfiguration" && when === "after" && ++writes === 3) stack.kill();
+    if (call === "ApplyConfiguration" && when === "after" && ++writes === 3) killTree(child.pid);
   });
-  await stack.set({ rotateCAs: { talos: 2, kubernetes: 1 } }).upFails();
+  stack.set({ rotateCAs: { talos: 2, kubernetes: 1 } });
+  const killed = await stack.pulumi(["up", "--yes", "--skip-preview"], { started: (each) => (child = each) });
   stop();
+  expect([killed.code, writes]).toEqual([null, 3]);
+  await stack.pulumi(["cancel", "--yes"]);
   expect(await stack.up("--refresh")).not.toContain("another CA");
   const last = await stack.outputs();
   for (const { address } of Object.values(machines)) expect(await answersTo(last.talosconfig, address)).toBe(true);

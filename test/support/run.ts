@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
@@ -44,6 +44,15 @@ export async function mustRun(program, args, options) {
   const result = await run(program, args, options);
   if (result.code !== 0) throw new Error(`${program} ${args.join(" ")} exited with ${result.code}:\n${result.output}`);
   return result;
+}
+
+/** Pulumi's plugins have process groups of their own, and would outlive it. */
+export function killTree(pid) {
+  const children = spawnSync("pgrep", ["-P", String(pid)], { encoding: "utf8" })
+    .stdout.split("\n")
+    .filter(Boolean);
+  process.kill(pid, "SIGKILL");
+  children.map(Number).forEach(killTree);
 }
 
 /** Runs the built `talos-fleet` command. */
