@@ -38,7 +38,7 @@ const commands: ((program: Command) => void)[] = [
 async function main(): Promise<void> {
   const manifest = readFileSync(require.resolve("../../../package.json"), "utf8");
   const program = new Command("talos-fleet")
-    .description("Render, check and compare Talos machine configs, simulate nodes, and run the cloud controllers.")
+    .description("Work with Talos machine configs, running clusters and Pulumi's output, or simulate nodes.")
     .version((JSON.parse(manifest) as { version: string }).version)
     .showHelpAfterError("Add --help for usage.")
     .exitOverride();

@@ -44,7 +44,8 @@ export function runSecrets(id: string, file: string, out: string): Promise<numbe
       const json = key && valueAt(resource, ["outputs", key, "plaintext"]);
       return typeof json === "string" ? [JSON.parse(json) as string] : [];
     });
-    const bundle = bundles.find((text) => bundleId(text) === id);
+    // During a CA rotation several bundles have one id, and the longest holds both the old CA and the new.
+    const [bundle] = bundles.filter((text) => bundleId(text) === id).sort((a, b) => b.length - a.length);
     if (bundle === undefined) {
       const others = [...new Set(bundles.map(bundleId))].join(", ");
       const fix = others

@@ -64,7 +64,9 @@ export async function saveSnapshot(sources: readonly Source[], request: Snapshot
 async function obstacleOf(client: TalosClient, { copiesDatabase }: SnapshotRequest): Promise<string | undefined> {
   try {
     if (copiesDatabase) return (await client.etcdHasData(BRIEFLY)) ? undefined : "it has no etcd data";
-    const { isLearner, leader } = await client.etcdStatus(BRIEFLY);
+    const { isLearner, leader, memberId, errors } = await client.etcdStatus(BRIEFLY);
+    // Each member lists the alarms of all. A corrupt one's snapshot would have a good digest.
+    if (errors.some((error) => error.includes(`memberID:${memberId} alarm:CORRUPT`))) return "its etcd is corrupt";
     return isLearner ? "its etcd is still a learner" : leader === 0n ? NO_LEADER : undefined;
   } catch (error) {
     if (!(error instanceof TalosError)) throw error;

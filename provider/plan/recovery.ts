@@ -1,4 +1,8 @@
 // When a plan needs a backup of etcd, and when it restores one.
+import type { Config } from "../config/document";
+import { hasUnknown } from "../core/unknown";
+import { valueAt } from "../core/value";
+import { breakingChanges } from "./breaking-changes";
 import type { Peer } from "./peer";
 import { hasStep, type PlanStep, stepOf } from "./plan";
 import type { Sight } from "./sight";
@@ -46,12 +50,28 @@ export function mayHaveEtcd(controlPlanes: readonly Sight[], departing: readonly
   );
 }
 
-/** Those of a control plane's steps that upgrade or remove something. A blank machine's upgrade risks nothing. */
-export function stepsNeedingBackup(steps: readonly PlanStep[]): PlanStep[] {
+/**
+ * Those of a control plane's steps that upgrade, remove or rotate something. A blank machine's upgrade risks nothing.
+ * With `configIsRisky`, sending the config counts too.
+ */
+export function stepsNeedingBackup(steps: readonly PlanStep[], configIsRisky = false): PlanStep[] {
   const isBlank = steps.some(({ action, possible }) => action === "configure" && !possible);
   return steps.filter(
     (step) =>
-      hasStep([step], "upgrade-kubernetes", "etcd-leave", "wipe", "forget") || (step.action === "upgrade" && !isBlank),
+      hasStep([step], "upgrade-kubernetes", "rotate-ca", "etcd-leave", "wipe", "forget") ||
+      (step.action === "upgrade" && !isBlank) ||
+      (configIsRisky && hasStep([step], "try", "apply", "stage", "reboot")),
+  );
+}
+
+/** Whether a control plane's new view upgrades etcd, or replaces a CA or a key that encrypts Secrets. */
+export function isRiskyChange(before: Config, after: Config): boolean {
+  const [old, next] = [before, after].map((config) => valueAt(config[0], ["cluster", "etcd", "image"]));
+  return (
+    (old !== next && !hasUnknown(next)) ||
+    breakingChanges({ before, after, masked: true }).some(
+      ({ change }) => change === "certificateAuthorities" || change === "encryptionKeys",
+    )
   );
 }
 

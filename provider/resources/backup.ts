@@ -1,5 +1,6 @@
 // A Cluster's `backup`. Each resource whose steps put the control plane at risk plans it, and the first one takes it.
 import { encrypterFor } from "../clients/files/age";
+import { readView } from "../config/redact";
 import { described, listOf, object, text, withDefault, withDefaultNote } from "../core/shape";
 import { hasUnknown } from "../core/unknown";
 import { accessOf } from "../operations/access";
@@ -7,7 +8,7 @@ import { backUpOnce } from "../operations/backup";
 import type { MachineInputs } from "../plan/machine-inputs";
 import type { Peer } from "../plan/peer";
 import { hasStep, type PlanStep } from "../plan/plan";
-import { backupStep, mayHaveEtcd, stepsNeedingBackup } from "../plan/recovery";
+import { backupStep, isRiskyChange, mayHaveEtcd, stepsNeedingBackup } from "../plan/recovery";
 import { someText } from "./arguments";
 import type { MachineRun } from "./config-apply";
 import type { DeparturesInputs } from "./departures";
@@ -34,13 +35,16 @@ export interface Exposure {
   readonly concerns?: (step: PlanStep) => boolean;
   /** The control planes that the program has dropped or replaced. */
   readonly departing?: readonly Peer[];
+  /** Whether the config that the resource sends upgrades or rotates something by itself. */
+  readonly configIsRisky?: boolean;
   /** For a resource that keeps its access among its inputs. */
   readonly access?: Reach["access"];
 }
 
 /** Only a control plane's run names a backup. */
-export function exposureOfMachine(_olds: unknown, news: MachineInputs, { peers, partialAccess }: MachineRun): Exposure {
-  return { departing: peers, access: partialAccess ?? accessOf(news) };
+export function exposureOfMachine(olds: MachineInputs | undefined, news: MachineInputs, { peers, partialAccess }: MachineRun): Exposure {
+  const configIsRisky = olds && olds.view !== news.view && isRiskyChange(readView(olds.view), readView(news.view));
+  return { departing: peers, configIsRisky, access: partialAccess ?? accessOf(news) };
 }
 
 export function exposureOfDepartures(olds: DeparturesInputs | undefined): Exposure {
@@ -48,7 +52,7 @@ export function exposureOfDepartures(olds: DeparturesInputs | undefined): Exposu
   return { departing, concerns: ({ node }) => departing.some(({ name }) => name === node) };
 }
 
-/** The lifecycle, with a backup as the first step of each plan that upgrades or removes a part of the control plane. */
+/** The lifecycle, with a backup as the first step of each plan that upgrades, removes or rotates a part of the control plane. */
 export function withBackup<Inputs, Outputs extends Inputs, Transient extends Omit<Reach, "access">>(
   lifecycle: Lifecycle<Inputs, Outputs, Transient>,
   exposureOf: (olds: Inputs | undefined, news: Inputs, run: Transient) => Exposure = () => ({}),
@@ -64,7 +68,7 @@ export function withBackup<Inputs, Outputs extends Inputs, Transient extends Omi
       if (!backup || !plan) return checked;
       if (!hasUnknown(backup.recipients)) await encrypterFor(backup.recipients, "backup.recipients");
       const exposure = exposureOf(olds, inputs, context.transient);
-      const risky = stepsNeedingBackup(plan.steps).filter(exposure.concerns ?? (() => true));
+      const risky = stepsNeedingBackup(plan.steps, exposure.configIsRisky).filter(exposure.concerns ?? (() => true));
       if (risky.length === 0) return checked;
       const looking = { ...context, transient: reachOf(context.transient, exposure) };
       const [own, departing] = await Promise.all([

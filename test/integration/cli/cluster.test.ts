@@ -3,10 +3,12 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { formatTalosconfig, parseTalosconfig } from "../../../provider/pki";
+import { saveSnapshot } from "../../../provider/operations/snapshot";
 import { readStatus } from "../../../provider/operations/status";
+import { etcdDatabase } from "../../../provider/simulator/bolt";
 import { Fleet, needsReboot, PROGRAM } from "../../support/cluster";
 import { mustRun, scratch, talosFleet } from "../../support/run";
-import { ageKey } from "../../support/snapshots";
+import { ageKey, withDigest } from "../../support/snapshots";
 
 const contextOf = (fleet) => parseTalosconfig(fleet.stack.outputs().talosconfig);
 const rowsOf = ({ nodes }, ...keys) => nodes.map((node) => keys.map((key) => node[key]));
@@ -39,6 +41,20 @@ test("etcd snapshot passes over a dead control plane, and age and talosctl agree
     { cwd },
   );
   expect(read("plain").equals(read("theirs"))).toBe(true);
+});
+
+test("a snapshot does not come from a member that etcd has found corrupt", async () => {
+  // As etcd 3.4 words them.
+  const errors = ["memberID:1 alarm:CORRUPT ", "memberID:11 alarm:NOSPACE "];
+  const sources = [1n, 11n].map((memberId) => ({
+    peer: { name: `cp-${memberId}` },
+    client: {
+      etcdStatus: async () => ({ memberId, leader: 1n, errors }),
+      etcdSnapshot: () => [withDigest(etcdDatabase({ key: "value" }))],
+    },
+  }));
+  const { from } = await saveSnapshot(sources, { path: path.join(scratch(), "out"), encrypt: (chunks) => chunks });
+  expect(from.name).toBe("cp-11");
 });
 
 test("status finds every node from a Cluster's talosconfig, dead ones too", async () => {

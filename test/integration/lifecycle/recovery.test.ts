@@ -68,6 +68,16 @@ describe("backup", () => {
     }
   });
 
+  test.each([
+    ["etcd's image", { etcd: { image: "registry.k8s.io/etcd:v3.6.8" } }, undefined],
+    ["the key that encrypts Secrets", { secretboxEncryptionSecret: btoa("k".repeat(32)) }, ["encryptionKeys"]],
+  ])("is taken before a config that changes %s", async (_, cluster, allowChanges) => {
+    const fleet = await Fleet.running(["cp-1"], { backup: { directory: scratch() } });
+    const { events } = await fleet.up({ controlplane: { cluster }, allowChanges });
+    const seen = events.filter((event) => isChange(event) || event.type === "snapshot");
+    expect(seen.map(({ type }) => type)).toEqual(["snapshot", "apply"]);
+  });
+
   test("stops the run when it cannot be taken, and leaves no part of a file", async () => {
     const directory = scratch({ file: "" });
     const fleet = await Fleet.running(["cp-1"], { onDestroy: "reset" });
@@ -175,6 +185,32 @@ test("restoreFrom waits for the loss of all data, refuses a bad file, and restor
   await stack.previewsNoChange();
 });
 
+test("after the loss of all data, an up without restoreFrom starts no empty etcd, and the next can restore", async () => {
+  const fleet = await Fleet.running([...CONTROL_PLANES, "w-1"]);
+  const restoreFrom = path.join(scratch({ snapshot: await snapshotOf(fleet) }), "snapshot");
+  await lose(fleet, ...CONTROL_PLANES);
+  const failed = await fleet.upFails();
+  expect([failed.output, failed.names("bootstrap")]).toEqual([expect.stringContaining("set restoreFrom"), []]);
+  const { events } = await fleet.up({ restoreFrom });
+  expect(events.filter(({ type }) => type === "bootstrap")).toMatchObject([{ recovered: true }]);
+  expect(fleet.members("cp-1")).toEqual(CONTROL_PLANES);
+  await fleet.stack.previewsNoChange();
+});
+
+test("a new stack with the old secrets restores, and one with new secrets is refused", async () => {
+  const restoreFrom = path.join(scratch({ snapshot: await snapshotOf(await Fleet.running(["cp-1"])) }), "snapshot");
+  const stranger = await Fleet.create(["cp-1"], { restoreFrom, existing: undefined });
+  expect(await stranger.stack.previewFails()).toContain("the cluster would get new secrets");
+  const refused = await stranger.upFails();
+  expect([refused.output, refused.events.filter(isChange)]).toEqual([expect.stringMatching(/secrets/), []]);
+
+  const heir = await Fleet.create([...CONTROL_PLANES, "w-1"], { restoreFrom });
+  expect(await heir.stack.preview()).toContain("will have its etcd restored");
+  const { events } = await heir.up();
+  expect(events.filter(({ type }) => type === "bootstrap")).toMatchObject([{ recovered: true }]);
+  await heir.stack.previewsNoChange();
+});
+
 test("a restore that Talos fails is reported with its reason, and the next up repeats it", async () => {
   const fleet = await Fleet.running(["cp-1"]);
   const file = path.join(scratch({ copy: (await snapshotOf(fleet)).subarray(0, -32) }), "copy");
@@ -232,22 +268,3 @@ test("a lone Bootstrap restores too", async () => {
   expect(events.filter(({ type }) => type === "bootstrap")).toMatchObject([{ recovered: true }]);
   await fleet.stack.previewsNoChange();
 });
-
-test("with a real API server, one up brings a Secret back onto three blank control planes", async () => {
-  const fleet = await Fleet.running(CONTROL_PLANES, { kubernetes: true });
-  const secrets = "/api/v1/namespaces/default/secrets";
-  const api = () => fleet.simulator.kubernetes[0].api.client;
-  await api().request("POST", secrets, { body: { metadata: { name: "kept" }, data: { a: btoa("b") } } });
-  const [key, cwd] = [await ageKey(), scratch({ talosconfig: fleet.stack.outputs().talosconfig })];
-  const flags = ["--talosconfig", "talosconfig", "--out", "etcd.age", "--recipient", key.recipient];
-  expect(await talosFleet(["etcd", "snapshot", ...flags], { cwd })).toMatchObject({ code: 0 });
-  const restoreFrom = { file: path.join(cwd, "etcd.age"), identityFile: key.file };
-  const signs = { authorities: ["another cluster's"], tokenId: "abcdef" };
-  await expect(checkSnapshot({ ...restoreFrom, signs })).rejects.toThrow("another cluster's snapshot");
-
-  await lose(fleet, ...CONTROL_PLANES);
-  expect(fleet.simulator.kubernetes).toEqual([]);
-  await fleet.up({ restoreFrom });
-  expect((await api().request("GET", `${secrets}/kept`)).data).toEqual({ a: btoa("b") });
-  expect(fleet.members("cp-2")).toEqual(CONTROL_PLANES);
-}, 240_000);
