@@ -1,11 +1,11 @@
 // What the control planes say of etcd.
 import { type EtcdMember, isRefusal, parseAddress, type Service, type TalosClient } from "../clients/talos";
 import { blankAddressOf, label, type Peer } from "../plan/peer";
-import { IF_ALL_ARE_LOST, IF_QUORUM_IS_LOST } from "../plan/recovery";
+import { type EtcdPeer, IF_ALL_ARE_LOST, IF_QUORUM_IS_LOST } from "../plan/recovery";
 import { ifAnswered, NotYet, type Operation } from "./operation";
 
 export interface EtcdView {
-  readonly peer: Peer;
+  readonly peer: EtcdPeer;
   readonly client: TalosClient;
   /** Whether the machine answered, as a configured one of this cluster. */
   readonly answers: boolean;
@@ -72,10 +72,14 @@ export async function hasEtcdData(operation: Operation, view: EtcdView): Promise
   return client.etcdHasData();
 }
 
-/** Whether any of these control planes holds etcd's data. Throws `NotYet` unless one does, or all say that they do not. */
+/**
+ * Whether any of these control planes holds etcd's data. Throws `NotYet` unless one does, or all say that they do not.
+ * One that the program has dropped or replaced, and that is silent, counts as dead.
+ */
 export async function anyHasEtcdData(operation: Operation, views: readonly EtcdView[]): Promise<boolean> {
   if (views.some(isRunning)) return true;
-  for (const view of views) if (await hasEtcdData(operation, view)) return true;
+  const living = views.filter(({ peer, answers }) => answers || !peer.departed);
+  for (const view of living) if (await hasEtcdData(operation, view)) return true;
   return false;
 }
 

@@ -8,6 +8,12 @@ import { hasStep, type PlanStep, stepOf } from "./plan";
 import type { Sight } from "./sight";
 import type { ClusterSigns } from "./snapshot";
 
+/** A control plane that may hold etcd's data. */
+export interface EtcdPeer extends Peer {
+  /** The program has dropped or replaced it. */
+  readonly departed?: boolean;
+}
+
 /** Where a Cluster's snapshots go. A Claim stores it. */
 export interface BackupTarget {
   readonly directory: string;

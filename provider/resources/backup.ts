@@ -42,7 +42,11 @@ export interface Exposure {
 }
 
 /** Only a control plane's run names a backup. */
-export function exposureOfMachine(olds: MachineInputs | undefined, news: MachineInputs, { peers, partialAccess }: MachineRun): Exposure {
+export function exposureOfMachine(
+  olds: MachineInputs | undefined,
+  news: MachineInputs,
+  { peers, partialAccess }: MachineRun,
+): Exposure {
   const configIsRisky = olds && olds.view !== news.view && isRiskyChange(readView(olds.view), readView(news.view));
   return { departing: peers, configIsRisky, access: partialAccess ?? accessOf(news) };
 }

@@ -8,13 +8,14 @@ import type { DestroyPolicy } from "../plan/machine-inputs";
 import { isReplaced, isSameAddress, type Peer } from "../plan/peer";
 import { planOf, type PlanWarning, stepOf } from "../plan/plan";
 import { quorumOf } from "../plan/quorum";
+import type { EtcdPeer } from "../plan/recovery";
 import { type DeletionOptions, isProtected, oldMachineOf } from "../plan/removal";
 import type { Sight } from "../plan/sight";
 import type { CheckContext, Lifecycle } from "./lifecycle";
 import { discreetly, operate, sightsOf } from "./reach";
-import { refuseBadRestore, type RestoreRun } from "./restore";
+import { checkRestore, type RestoreRun, willRestore } from "./restore";
 
-export interface ControlPlane extends Peer, DeletionOptions {
+export interface ControlPlane extends EtcdPeer, DeletionOptions {
   readonly hostname?: string;
   readonly machineId?: string;
   /** Of a departing one: the program forgot it, and left it in etcd. */
@@ -44,7 +45,8 @@ export const etcdMembership: Lifecycle<EtcdMembershipInputs, EtcdMembershipInput
       const checked = await check(olds, news, context);
       // This is the last check before a machine is touched. A first preview may be that of a cluster to adopt.
       const joining = olds ? compare(olds, news).joining : context.isPreview ? [] : news.controlPlanes;
-      await refuseBadRestore(context, { ...checked.inputs, newcomers: joining.map(({ name }) => name) });
+      const newcomers = joining.map(({ name }) => name);
+      if (await willRestore(context, { ...checked.inputs, newcomers })) await checkRestore(context);
       return checked;
     }),
 
@@ -93,13 +95,19 @@ async function check(
   const isRetained = (machine: ControlPlane) => Boolean(machine.retain || run.retain);
   const isDeclared = (machine: Peer) =>
     [...news.controlPlanes, ...run.elsewhere.map((node) => ({ node }))].some((each) => isSameAddress(each, machine));
-  const forgotten = changed.filter(
-    (machine) => !isDeclared(machine) && (isRetained(machine) || (run.onDestroy !== "reset" && !isKept(machine, news))),
-  );
+  const isForgotten = (machine: ControlPlane) =>
+    !isDeclared(machine) && (isRetained(machine) || (run.onDestroy !== "reset" && !isKept(machine, news)));
   // One that was left in etcd may die later, and is then in the way of the next to join.
   const earlier = olds.departing.filter(
     (machine) => (machine.left || run.onDestroy !== "reset") && !isKept(machine, news) && !isDeclared(machine),
   );
+  // A restored etcd has none of the old members.
+  const restores = await willRestore(context, {
+    controlPlanes: news.controlPlanes,
+    departing: [...changed, ...earlier.slice(0, REMEMBERED)],
+    newcomers: joining.map(({ name }) => name),
+  });
+  const forgotten = restores ? [] : changed.filter(isForgotten);
   const departing = [
     ...changed.map((machine) => ({
       ...machine,
@@ -107,7 +115,7 @@ async function check(
       left: forgotten.includes(machine) || undefined,
     })),
     ...earlier.slice(0, REMEMBERED),
-  ];
+  ].map((machine) => ({ ...machine, departed: true }));
   const sights = await sightsOf(context, departing);
 
   changed.forEach((machine, index) => {
@@ -117,7 +125,9 @@ async function check(
     }
   });
   if (forgotten.length > 0 && !hasUnknown(news.controlPlanes.map(({ node }) => node))) {
-    const stillIn = earlier.filter((machine) => sights[departing.indexOf(machine)]?.state !== "blank" && machine.left);
+    const stillIn = earlier.filter(
+      (machine, index) => sights[changed.length + index]?.state !== "blank" && machine.left,
+    );
     await refuseLosingQuorum(forgotten, stillIn.length, news, joining, context);
   }
 

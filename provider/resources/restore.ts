@@ -54,17 +54,17 @@ export interface ControlPlanes {
   readonly newcomers?: readonly string[];
 }
 
-/** For a Cluster's step before the roll: if the run is going to restore, this throws unless the file will do. */
-export async function refuseBadRestore(context: CheckContext<RestoreRun>, machines: ControlPlanes): Promise<void> {
+/** For a Cluster's step before the roll: whether the machines show that this run is going to restore. */
+export async function willRestore(context: CheckContext<RestoreRun>, machines: ControlPlanes): Promise<boolean> {
   const { controlPlanes, departing = [], newcomers = [] } = machines;
-  if (!context.transient.restore || surveyingOf(context).readsNothing) return;
+  if (!context.transient.restore || surveyingOf(context).readsNothing) return false;
   const [own, leaving] = await Promise.all([sightsOf(context, controlPlanes), sightsOf(context, departing)]);
-  if ([...own, ...leaving].some(holdsEtcdData)) return;
-  if (controlPlanes.every(({ name }, index) => lacksEtcdData(own[index]!) || newcomers.includes(name)))
-    await checkRestore(context);
+  if ([...own, ...leaving].some(holdsEtcdData)) return false;
+  return controlPlanes.every(({ name }, index) => lacksEtcdData(own[index]!) || newcomers.includes(name));
 }
 
-async function checkRestore({ session, transient }: CheckContext<RestoreRun>): Promise<void> {
+/** Throws unless the snapshot can be restored into this cluster. */
+export async function checkRestore({ session, transient }: CheckContext<RestoreRun>): Promise<void> {
   const { restore, hasInit, secretsAreNew } = transient;
   const refuse = (message: string, fix: string) => new ConfigError([{ path: "restoreFrom", message, fix }]);
   if (hasInit) throw refuse("a control plane of type init would start an empty etcd", 'give it type: "controlplane"');

@@ -30,6 +30,14 @@ async function lose(fleet, ...names) {
   await fleet.simulator.settled();
 }
 
+/** The machines stay dead, and their successors have other addresses. */
+async function loseAndMove(fleet, ...names) {
+  const old = names.map((name) => fleet.machines[name]);
+  await lose(fleet, ...names);
+  for (const machine of old) machine.powerOff();
+  await fleet.add(...names);
+}
+
 describe("backup", () => {
   test("is planned, and taken once before the first step of an upgrade or a removal, and at no other time", async () => {
     const directory = path.join(scratch(), "etcd backups");
@@ -185,10 +193,38 @@ test("restoreFrom waits for the loss of all data, refuses a bad file, and restor
   await stack.previewsNoChange();
 });
 
+describe.each(["leave", "reset"])("with onDestroy %s, restoreFrom needs nothing of the dead machines", (onDestroy) => {
+  async function expectRestore(names, loss, successors = names) {
+    const fleet = await Fleet.running([...names, "w-1"], { onDestroy, backup: { directory: scratch() } });
+    const restoreFrom = path.join(scratch({ snapshot: await snapshotOf(fleet) }), "snapshot");
+    await loss(fleet);
+    expect(await fleet.stack.set({ restoreFrom }).preview()).toContain("will have its etcd restored");
+    const { events } = await fleet.up();
+    expect(events.filter(({ type }) => type === "bootstrap")).toMatchObject([{ recovered: true }]);
+    expect(fleet.members(successors[0])).toEqual(successors);
+    await fleet.stack.previewsNoChange();
+  }
+
+  test.each([[["cp-1"]], [CONTROL_PLANES]])("when %j get other addresses", (names) =>
+    expectRestore(names, (fleet) => loseAndMove(fleet, ...names)),
+  );
+
+  test("when one control plane of another name follows three", () =>
+    expectRestore(
+      CONTROL_PLANES,
+      async (fleet) => {
+        await loseAndMove(fleet, ...CONTROL_PLANES);
+        fleet.drop(...CONTROL_PLANES);
+        await fleet.add("cp-4");
+      },
+      ["cp-4"],
+    ));
+});
+
 test("after the loss of all data, an up without restoreFrom starts no empty etcd, and the next can restore", async () => {
   const fleet = await Fleet.running([...CONTROL_PLANES, "w-1"]);
   const restoreFrom = path.join(scratch({ snapshot: await snapshotOf(fleet) }), "snapshot");
-  await lose(fleet, ...CONTROL_PLANES);
+  await loseAndMove(fleet, ...CONTROL_PLANES);
   const failed = await fleet.upFails();
   expect([failed.output, failed.names("bootstrap")]).toEqual([expect.stringContaining("set restoreFrom"), []]);
   const { events } = await fleet.up({ restoreFrom });
@@ -229,26 +265,31 @@ test("a restore that Talos fails is reported with its reason, and the next up re
   expect(node.etcdMembers).toHaveLength(1);
 });
 
-test("with lost quorum the error gives the steps, and they bring the cluster back", async () => {
-  const fleet = await Fleet.running(CONTROL_PLANES);
-  const cwd = scratch({ talosconfig: fleet.stack.outputs().talosconfig });
-  await lose(fleet, "cp-1", "cp-2");
-  const { output } = await fleet.upFails({ restoreFrom: path.join(cwd, "survivor") });
-  expect(output).toMatch(/no quorum.*--copy-database.*talosctl reset.*restoreFrom/);
+test.each(["replaced", "dropped"])(
+  "with lost quorum the error gives steps that work, if the dead are %s",
+  async (fate) => {
+    const fleet = await Fleet.running(CONTROL_PLANES);
+    const cwd = scratch({ talosconfig: fleet.stack.outputs().talosconfig });
+    await lose(fleet, "cp-1");
+    await loseAndMove(fleet, "cp-2");
+    const { output } = await fleet.upFails({ restoreFrom: path.join(cwd, "survivor") });
+    expect(output).toMatch(/no quorum.*--copy-database.*talosctl reset.*restoreFrom/);
 
-  const save = ["etcd", "snapshot", "--talosconfig", "talosconfig", "--out", "survivor"];
-  expect(await talosFleet(save, { cwd })).toMatchObject({
-    code: 1,
-    stderr: expect.stringContaining("--copy-database"),
-  });
-  expect((await talosFleet([...save, "--copy-database"], { cwd })).stdout).toContain("from cp-3");
-  const { address } = fleet.machines["cp-3"];
-  const reset = "reset --graceful=false --reboot --system-labels-to-wipe EPHEMERAL --wait=false".split(" ");
-  await mustRun("talosctl", ["--talosconfig", "talosconfig", "-e", address, "-n", address, ...reset], { cwd });
-  await fleet.simulator.settled();
-  await fleet.up();
-  expect(fleet.members("cp-3")).toEqual(CONTROL_PLANES);
-});
+    const save = ["etcd", "snapshot", "--talosconfig", "talosconfig", "--out", "survivor"];
+    expect(await talosFleet(save, { cwd })).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining("--copy-database"),
+    });
+    expect((await talosFleet([...save, "--copy-database"], { cwd })).stdout).toContain("from cp-3");
+    const { address } = fleet.machines["cp-3"];
+    const reset = "reset --graceful=false --reboot --system-labels-to-wipe EPHEMERAL --wait=false".split(" ");
+    await mustRun("talosctl", ["--talosconfig", "talosconfig", "-e", address, "-n", address, ...reset], { cwd });
+    await fleet.simulator.settled();
+    if (fate === "dropped") fleet.drop("cp-1", "cp-2");
+    await fleet.up();
+    expect(fleet.members("cp-3")).toEqual(fate === "dropped" ? ["cp-3"] : CONTROL_PLANES);
+  },
+);
 
 test("a lone Bootstrap restores too", async () => {
   const program = `
