@@ -38,7 +38,8 @@ const cluster = new talos.Cluster("demo", {
 if (atDeployTime) {
   new talos.CloudNodes("demo", { cluster, controllers, cloudConfig });
 } else {
-  const provider = new k8s.Provider("demo", { kubeconfig: cluster.kubeconfig });
+  // Without an identifier, a kubeconfig with a rotated CA would replace every object.
+  const provider = new k8s.Provider("demo", { kubeconfig: cluster.kubeconfig, clusterIdentifier: "demo" });
   // The CNI waits for pod CIDRs, so the manager that gives them cannot wait for the CNI.
   new CloudControllerManager("demo", { controllers, cloudConfig, beforeCni: true }, { providers: [provider] });
 }
