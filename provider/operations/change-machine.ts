@@ -17,6 +17,7 @@ import { Marker, type Owner } from "./marks";
 import { NotYet, type Operation } from "./operation";
 import { configureBlank } from "./send-config";
 import { surroundingsOf } from "./surroundings";
+import { withTalosconfigHint } from "./talosconfig-hint";
 import { awaitNodeReady, isNodeReady } from "./workloads";
 
 /** What a ConfigApply stores of its machine, beside its inputs. It is a stored format. */
@@ -92,11 +93,14 @@ export async function changeMachine(operation: Operation, change: MachineChange)
       unfinished: true,
     });
 
+  const hinted = <T>(work: Promise<T>) => (change.cluster && !stored ? work.catch(withTalosconfigHint) : work);
   operation.stopIfCancelled();
   const first =
     found.seen.state === "configured"
       ? found.seen
-      : await configureBlank({ operation, from: wanted, to: wanted, text, digest: wanted.digest }, wanted, found.seen);
+      : await hinted(
+          configureBlank({ operation, from: wanted, to: wanted, text, digest: wanted.digest }, wanted, found.seen),
+        );
   if (wasBlank) progress(first);
 
   const converge = async (seen: Sighting) => {
@@ -109,7 +113,7 @@ export async function changeMachine(operation: Operation, change: MachineChange)
       cluster && usesKubernetes(cluster.health) && hasStep(plan.steps, "try", "apply", "upgrade", "reboot");
     const wasReady =
       seen.mark?.wasReady === true ||
-      (isWatched === true && !wasBlank && (await isNodeReady(operation, cluster.controlPlanes, seen)));
+      (isWatched === true && !wasBlank && (await isNodeReady(operation, cluster.controlPlanes, seen, plan.steps)));
     const neighbours = { peers: change.peers, declared: change.cluster?.controlPlanes.length ?? 0 };
     const beforeChange = () => void progress(seen);
     const after = await new Executor(
@@ -119,7 +123,7 @@ export async function changeMachine(operation: Operation, change: MachineChange)
     ).run(plan.steps);
     const at = after.activeDigest === wanted.digest ? wanted : found.at;
     progress(after, wanted);
-    await awaitRecovery(operation, wanted, { before: seen, after, cluster, hadHealthyEtcd, wasReady });
+    await hinted(awaitRecovery(operation, wanted, { before: seen, after, cluster, hadHealthyEtcd, wasReady }));
     const pendingIn = plan.awaitingBoot && after.bootId;
     if (wanted.owner !== undefined) {
       await marker.write(at, {

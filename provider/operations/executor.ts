@@ -1,5 +1,6 @@
 // The one place that takes a configured machine through the steps of its plan.
 import { TalosError } from "../clients/talos";
+import type { Config } from "../config/document";
 import { emitConfig } from "../config/yaml";
 import { kubeletImage } from "../plan/components";
 import { digestOf } from "../plan/digest";
@@ -59,9 +60,13 @@ export class Executor {
     // So that a change which could not be finished is not begun.
     if (hasStep(steps, "try", "upgrade", "reboot")) await this.guard();
     operation.stopIfCancelled();
-    const upgrade = steps.find((step) => step.upgrade && !step.inOneCall)?.upgrade;
-    if (upgrade) this.pulled = await pullInstaller(operation, this.at, upgrade.image);
-    await this.pullKubelet();
+    const installer = steps.find((step) => step.upgrade && !step.inOneCall)?.upgrade?.image;
+    // The new config may be what lets the machine reach an image.
+    const after = readConfig(operation, this.execution.text, wanted.osVersion);
+    if (!changes(this.seen.active, after, REGISTRIES)) {
+      await this.pullInstaller(installer);
+      await this.pullKubelet(after);
+    }
     beforeChange();
     await marker.write(this.at, {
       sending: wanted.digest,
@@ -69,17 +74,21 @@ export class Executor {
       upgrade: dueUpgradeOf(steps, this.seen),
       wasReady: wasReady || undefined,
     });
-    for (const step of steps) await this.take(step);
+    for (const step of steps) {
+      if (hasStep([step], "drain", "stage", "upgrade")) await this.pullInstaller(installer);
+      await this.take(step);
+    }
     return this.seen;
   }
 
-  /** The new config may be what lets the machine reach the image, and then only Talos can pull it. */
-  private async pullKubelet(): Promise<void> {
-    const { operation, wanted, text } = this.execution;
-    const [before, after] = [this.seen.active, readConfig(operation, text, wanted.osVersion)];
+  private async pullInstaller(image: string | undefined): Promise<void> {
+    if (image !== undefined) this.pulled ??= await pullInstaller(this.execution.operation, this.at, image);
+  }
+
+  private async pullKubelet(after: Config): Promise<void> {
     const image = kubeletImage(after);
-    if (image === undefined || image === kubeletImage(before) || changes(before, after, REGISTRIES)) return;
-    await prePull(operation, this.at, image, "system");
+    if (image === undefined || image === kubeletImage(this.seen.active)) return;
+    await prePull(this.execution.operation, this.at, image, "system");
   }
 
   private get powercycle(): boolean {
@@ -89,7 +98,7 @@ export class Executor {
   private async passGates(step: MachineStep): Promise<void> {
     const { operation, cluster, wasBlank } = this.execution;
     if (!cluster || wasBlank || this.isPastGates || !hasStep([step], "try", "drain", "upgrade", "reboot")) return;
-    await awaitGates(operation, this.at, cluster.controlPlanes, cluster.gates);
+    await awaitGates(operation, this.at, this.seen.identity.nodename, cluster.controlPlanes, cluster.gates);
     this.isPastGates = step.action !== "try";
   }
 

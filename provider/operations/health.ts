@@ -1,5 +1,5 @@
 // The health levels. Only the given machines are judged: a dropped one is deleted last, and may well be dead.
-import { type Service, TalosError } from "../clients/talos";
+import { type Service, type Stage, TalosError } from "../clients/talos";
 import { checkApiReady, findNode, KubernetesError } from "../clients/kubernetes";
 import { messageOf } from "../core/problem";
 import type { Membership } from "../plan/machine-inputs";
@@ -14,6 +14,7 @@ import { Steadiness } from "./steadiness";
 export type Judged = Peer & { readonly controlPlane: boolean; readonly locked?: boolean };
 
 const MOST_NAMED = 5;
+const GOING_DOWN: readonly Stage[] = ["rebooting", "shutting-down", "resetting", "upgrading"];
 
 /** Returns once the machines have been healthy for `settle` seconds on end. */
 export async function awaitHealthy(operation: Operation, machines: readonly Judged[], cluster: Membership, settle = 0) {
@@ -72,7 +73,10 @@ async function checkHealth(
 ) {
   await checkEach(machines, async (machine) => {
     const client = operation.connect(machine);
-    const problem = serviceProblem(await client.services(), machine.controlPlane && health !== "talos");
+    const [services, status] = await Promise.all([client.services(), client.machineStatus()]);
+    // Its services are still healthy at first, and Talos calls it ready.
+    if (status && GOING_DOWN.includes(status.stage)) return `it is ${status.stage}`;
+    const problem = serviceProblem(services, machine.controlPlane && health !== "talos");
     return problem ?? steadiness.kubeletProblem(client);
   });
   if (health === "talos") return;

@@ -55,7 +55,13 @@ export async function foreseeSync(operation: Operation, { controlPlanes, config,
     const changes = await planManifests(await kubernetesOf(operation, controlPlanes), objectsOf(manifests), options);
     const inline = objectsOf(foreseeManifests([], declared)).map(describeObject);
     const having = (action: string) => changes.filter((change) => change.action === action).map(({ object }) => object);
-    return { updated: having("updated").filter((object) => inline.includes(object)), pruned: having("pruned") };
+    return {
+      updated: having("updated").filter((object) => inline.includes(object)),
+      pruned: having("pruned"),
+      hasInventory: options.inventory,
+      /** A manifest is still to be downloaded, so what else will be pruned is not known yet. */
+      lacksDownload: options.missing.length > 0,
+    };
   } catch (error) {
     if (error instanceof TalosError || error instanceof KubernetesError || error instanceof NotYet) return undefined;
     throw error;

@@ -20,7 +20,7 @@ import { lookForLeaver } from "./look";
 import { Marker } from "./marks";
 import { ifAnswered, type Operation } from "./operation";
 import { type KnownMachine, reset } from "./reset";
-import { awaitGates, drainNode } from "./workloads";
+import { awaitGates, drainNode, WITHOUT_DRAIN } from "./workloads";
 
 export interface Leaver extends KnownMachine {
   readonly controlPlane: boolean;
@@ -39,6 +39,8 @@ export interface Removal extends Workloads {
   readonly wipes: boolean;
   /** The whole stack is being destroyed, so pods have nowhere to go, and only the check of quorum can stop the wipe. */
   readonly isDestroy?: boolean;
+  /** A live machine is not wiped while the Kubernetes API cannot drain it. Otherwise that is only a warning. */
+  readonly insistsOnDrain?: boolean;
   /** The last member may be wiped, and with it all of etcd's data. */
   readonly mayEndEtcd?: boolean;
   /** Called just before each step. It throws if the plan lacks the step. */
@@ -88,17 +90,19 @@ async function remove(operation: Operation, removal: Removal, leaving?: Leaving)
   const standing = leaving && seen && (await standingOf(leaving));
   if (standing === "last-member" && !removal.mayEndEtcd) return false;
   // A dead machine disrupts nothing more, and its death may be what has closed a gate.
-  if (seen && !isDestroy) await awaitGates(operation, machine, apiPeers(removal), removal.gates);
+  if (seen && !isDestroy)
+    await awaitGates(operation, machine, seen.identity.nodename, apiPeers(removal), removal.gates);
   if (standing === "member") await awaitSafeToLeave(leaving!);
   if (seen && wipes) beforeStep?.("wipe");
   // If the removal is interrupted and the program takes the machine back, its next plan undoes what was done.
   if (seen?.mark) await new Marker(operation, seen, seen.mark).write(machine, { leaving: true });
 
   const withKubernetes = wipes && usesKubernetes(removal.health);
-  const kubernetes = withKubernetes ? await reachApi(operation, removal) : undefined;
+  const drains = drainsBeforeReset(removal, machine.reset);
+  const mustDrain = drains && seen !== undefined && removal.insistsOnDrain === true;
+  const kubernetes = withKubernetes ? await reachApi(operation, removal, mustDrain) : undefined;
   const node =
     kubernetes && (await unlessDestroy("its Node was not found", () => ownNode(kubernetes, removal, waitMs)));
-  const drains = drainsBeforeReset(removal, machine.reset);
   if (kubernetes && node && drains) {
     const draining = { drain: removal.drain, machineIsDown: !seen, mostMs: isDestroy ? waitMs : undefined };
     await unlessDestroy("it was not drained", () => drainNode(operation, kubernetes, node.name, draining));
@@ -151,13 +155,23 @@ async function orWarn<T>(operation: Operation, machine: Peer, failure: string, w
 
 const apiPeers = ({ machine, seen, peers }: Removal) => (seen && isControlPlane(seen) ? [machine, ...peers] : peers);
 
-function reachApi(operation: Operation, removal: Removal): Promise<KubernetesClient | undefined> {
-  return orWarn(operation, removal.machine, "it is removed without a drain, and its Node is left behind", async () => {
+function reachApi(operation: Operation, removal: Removal, mustDrain: boolean): Promise<KubernetesClient | undefined> {
+  const { machine } = removal;
+  const attempt = async () => {
     const kubernetes = await kubernetesOf(operation, apiPeers(removal));
-    const waitMs = Math.min(operation.timeoutMs, BRIEFLY.timeoutMs);
-    await operation.until("the Kubernetes API", () => checkApiReady(kubernetes), waitMs);
+    await checkApiReady(kubernetes);
     return kubernetes;
-  });
+  };
+  if (mustDrain) {
+    return operation.until("the Kubernetes API", attempt).catch((error: unknown) => {
+      throw new Error(
+        `${label(machine)} was not reset, since it cannot be drained: ${messageOf(error)}. Fix: ${WITHOUT_DRAIN}`,
+      );
+    });
+  }
+  return orWarn(operation, machine, "it is removed without a drain, and its Node is left behind", () =>
+    operation.until("the Kubernetes API", attempt, Math.min(operation.timeoutMs, BRIEFLY.timeoutMs)),
+  );
 }
 
 /** A machine that took this one's place may have registered a Node of the same name. */

@@ -28,13 +28,15 @@ export async function removeOwnMachine(operation: Operation, stored: MachineStat
     throw nothingAnswers(label(stored));
   warnNotWiped(operation, machine, sight.state);
   const isDestroy = !session.hasProgram && !stored.cluster?.external;
-  const health = stored.cluster?.health;
+  const { health, gates, drain } = stored.cluster ?? {};
   await removeMachine(operation, {
     machine,
     seen,
     peers,
     staying: [],
     health,
+    gates,
+    drain,
     wipes: true,
     isDestroy,
     mayEndEtcd: true,
@@ -106,7 +108,7 @@ export async function retire(operation: Operation, stored: Leaver, retirement: R
   }
   if (retirement.wipes) warnNotWiped(operation, machine, why ?? sight.state);
   const wipes = retirement.wipes && !why;
-  const isDone = await removeMachine(operation, { ...retirement, machine, seen, staying, wipes });
+  const isDone = await removeMachine(operation, { ...retirement, machine, seen, staying, wipes, insistsOnDrain: true });
   if (isDone && seen && !wipes) await letGo(operation, machine, owners);
   return isDone;
 }

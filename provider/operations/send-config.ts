@@ -8,7 +8,7 @@ import { holds, type Sight, type Sighting } from "../plan/sight";
 import { BRIEFLY } from "./etcd";
 import { glance, NotInstalled, observe, readConfig } from "./look";
 import { ifAnswered, NotYet, type Operation, TimedOut } from "./operation";
-import { awaitReboot, callInBoot } from "./reboot";
+import { awaitReboot, callInBoot, startSequence } from "./reboot";
 
 export interface Sending {
   readonly operation: Operation;
@@ -103,12 +103,12 @@ export async function applyAndReboot(
   powercycle: boolean,
 ): Promise<Sighting> {
   const client = operation.connect(from);
-  await callInBoot(operation, `${label(to)} to take its config`, client, before.bootId, async () => {
+  const sequence = await callInBoot(operation, `${label(to)} to take its config`, client, before.bootId, async () => {
     const isOneCall = hasRebootMode(before.os) && !powercycle;
     await client.applyConfiguration(text, { mode: isOneCall ? "reboot" : "staged" });
-    if (!isOneCall) await client.reboot({ powercycle });
+    return isOneCall ? undefined : startSequence(client, () => client.reboot({ powercycle }));
   });
-  const back = await awaitReboot(operation, to, before.bootId);
+  const back = await awaitReboot(operation, to, before.bootId, sequence);
   if (!holds(back, digest)) throw new Error(`${label(to)} rebooted, but came back with another config`);
   return back;
 }

@@ -43,14 +43,14 @@ export const FIREWALL: Part = {
   documents: (document) => ["NetworkDefaultActionConfig", "NetworkRuleConfig"].includes(documentKind(document)),
 };
 
-/** Where images come from, and with which credentials. */
-export const REGISTRIES: Part = {
-  documents: (document) => documentKind(document).startsWith("Registry"),
+/** Where images come from, and with which credentials and CAs. */
+export const REGISTRIES = {
+  documents: (document) => /^(Registry\w+|TrustedRoots)Config$/.test(documentKind(document)),
   fields: [["machine", "registries"]],
-};
+} as const satisfies Part;
 
-/** What the installer of an upgrade reads from the active config. */
-export const INSTALL: Part = { fields: [["machine", "install"]] };
+/** What an upgrade reads from the active config, to pull its installer and to run it. */
+export const INSTALL: Part = { ...REGISTRIES, fields: [["machine", "install"], ...REGISTRIES.fields] };
 
 /** The part that a reboot forecast names, such as `machine.env` or `EnvironmentConfig variables`. */
 export function partNamed(names: readonly string[]): Part {

@@ -1,4 +1,4 @@
-// How a Cluster's workloads are treated when a machine goes down. None of it is stored.
+// How a Cluster's workloads are treated when a machine goes down.
 
 /** A condition on one Kubernetes object that must hold before a node is disrupted. */
 export interface WorkloadGate {

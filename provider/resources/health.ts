@@ -1,6 +1,7 @@
 // Health waits in `up` until machines are healthy.
 import { anything, described, listOf, withDefault } from "../core/shape";
 import { awaitHealthy, glanceAt, type Judged } from "../operations/health";
+import { withTalosconfigHint } from "../operations/talosconfig-hint";
 import type { HealthLevel } from "../plan/peer";
 import { type Arguments, healthLevel, nodeAddress, secretsField, someOf, timeoutField } from "./arguments";
 import type { Lifecycle } from "./lifecycle";
@@ -34,7 +35,8 @@ export const health: Lifecycle<HealthInputs, HealthInputs, HealthRun> = {
     const cluster = { health: news.level, controlPlanes: all.filter(({ controlPlane }) => controlPlane) };
     const machines = all.filter(({ locked }) => !locked);
     await operate(olds, context, async (operation) => {
-      if (!olds || !clusterRun) return awaitHealthy(operation, machines, cluster);
+      if (!clusterRun) return awaitHealthy(operation, machines, cluster);
+      if (!olds) return awaitHealthy(operation, machines, cluster).catch(withTalosconfigHint);
       // In a Cluster's roll, each machine that changed has been judged by its own update.
       const judged = olds.level === news.level ? [] : (await glanceAt(operation, machines, cluster)).answering;
       await awaitHealthy(operation, judged, cluster);

@@ -4,6 +4,7 @@ import { declaredManifests, foreseeManifests } from "../clients/kubernetes";
 import { describeObject } from "../clients/kubernetes/objects";
 import { type Config, documentKind } from "../config/document";
 import { canonicalText } from "../config/redact/view-text";
+import { messageOf } from "../core/problem";
 import { isUnknown, UNKNOWN } from "../core/unknown";
 import { type Value, valueAt } from "../core/value";
 import { readConfig } from "../operations/look";
@@ -11,7 +12,7 @@ import { foreseeSync, type ManifestSource, syncBootstrapManifests } from "../ope
 import { Operation, REFRESH_TIMEOUT } from "../operations/operation";
 import { type HealthLevel, usesKubernetes } from "../plan/peer";
 import { hasStep, planOf, type PlanStep, type PlanWarning, stepOf } from "../plan/plan";
-import type { CheckContext, Lifecycle } from "./lifecycle";
+import { type CheckContext, type Lifecycle, PartialFailure } from "./lifecycle";
 import { discreetly, operate, type Reach, scrubberOf, sightOf, surveyingOf } from "./reach";
 
 /** Keyed digests by what they are of: an object of an inline manifest, a URL, or the settings of Talos's own. */
@@ -27,7 +28,7 @@ export interface ManifestSyncInputs {
 }
 
 export interface ManifestSyncOutputs extends ManifestSyncInputs {
-  /** A change has not been synced, since the health level never contacts Kubernetes or the config is only staged. */
+  /** A change has not been synced: the sync failed, the health level never contacts Kubernetes, or the config is staged. */
   readonly owed: boolean;
 }
 
@@ -67,7 +68,10 @@ export const manifestSync: Lifecycle<ManifestSyncInputs, ManifestSyncOutputs, Ma
         config: readConfig(operation, run.text, run.osVersion),
         prune: hasStep(plan.steps, "prune-manifest"),
       }),
-    );
+    ).catch((error: unknown) => {
+      // Some objects may have changed, so a program that is reverted must sync too.
+      throw new PartialFailure(messageOf(error), { ...(olds ?? news), owed: true });
+    });
     return { ...news, owed: !synced };
   },
 };
@@ -98,12 +102,21 @@ async function check(
   const warning = (kind: PlanWarning["kind"], message: string) => ({ kind, node: name, message });
   if (!usesKubernetes(news.health))
     return { inputs, plan: planOf({ warnings: isDue ? [warning("pending", LEFT_UNDONE)] : [] }) };
-  const kept = news.prune
+  // An earlier sync may have pruned nothing, for want of a download.
+  const asks = (isDue || (news.prune === true && olds !== undefined)) && !surveyingOf(context).readsNothing;
+  const live = asks
+    ? await Operation.run(context.session, access, REFRESH_TIMEOUT, (operation) =>
+        foreseeSync(operation, { ...context.transient, config, prune: news.prune === true }),
+      )
+    : undefined;
+  const prunes = news.prune === true && live?.hasInventory !== false;
+  const way = news.prune
+    ? "Talos lists what can be pruned only from 1.13, so delete it with kubectl"
+    : "To delete it, set pruneManifests: true";
+  const kept = prunes
     ? []
-    : dropped.map((what) =>
-        warning("other", `keeps ${what}, which is no longer in the config. To delete it, set pruneManifests: true`),
-      );
-  if (!isDue) {
+    : dropped.map((what) => warning("other", `keeps ${what}, which is no longer in the config. ${way}`));
+  if (!isDue && !live?.pruned.length) {
     const steps =
       olds && !usesKubernetes(olds.health)
         ? [apply("the bootstrap manifests, if an earlier change left them behind", true)]
@@ -111,21 +124,21 @@ async function check(
     return { inputs, plan: planOf({ steps, warnings: kept }) };
   }
 
-  const live = surveyingOf(context).readsNothing
-    ? undefined
-    : await Operation.run(context.session, access, REFRESH_TIMEOUT, (operation) =>
-        foreseeSync(operation, { ...context.transient, config, prune: news.prune === true }),
-      );
   const applied = [...new Set([...changed.filter((key) => key !== OWN), ...(live?.updated ?? [])])].sort();
-  const pruned = news.prune ? (live?.pruned ?? dropped) : [];
+  // The update plans after the roll, when the node has rendered its new manifests. It prunes only what it then names.
+  const changesOwn = moves || changed.includes(OWN);
+  const unseen = [
+    ...(!live || live.lacksDownload ? dropped : []),
+    ...(changesOwn ? [`those of ${OWN} that the new config no longer has`] : []),
+  ];
+  const guessed = prunes && context.isPreview ? unseen : [];
   const steps: PlanStep[] = [
     apply(`those of ${OWN} that differ, such as the DaemonSet kube-system/kube-proxy`),
     ...applied.map((what) => apply(what)),
-    ...pruned.map((what) => stepOf("prune-manifest", name, `PRUNE ${what}`, !live)),
+    ...(live?.pruned ?? []).map((what) => stepOf("prune-manifest", name, `PRUNE ${what}`)),
+    ...guessed.map((what) => stepOf("prune-manifest", name, `PRUNE ${what}`, true)),
   ];
-  // What only a failed look has named is not deleted.
-  const certain = steps.filter(({ action }) => context.isPreview || live || action !== "prune-manifest");
-  return { inputs, plan: planOf({ steps: certain, warnings: kept }), isForecast: !live };
+  return { inputs, plan: planOf({ steps, warnings: kept }), isForecast: !live || guessed.length > 0 };
 }
 
 const OWN_SETTINGS = ["KubeProxyConfig", "KubeCoreDNSConfig", "KubeFlannelCNIConfig", "KubeNetworkConfig"];

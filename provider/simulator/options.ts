@@ -161,6 +161,8 @@ export interface Faults {
   readonly badSnapshot?: "cut" | "damaged";
   /** This service, such as `kubelet`, keeps exiting. It is running and healthy at each look; its history tells. */
   readonly crashLoop?: string;
+  /** Its services are healthy, but its Node is `not-ready`, or `stale`: it keeps the status that it last reported. */
+  readonly nodeStatus?: "not-ready" | "stale";
   /** The node lists no StaticPodStatus, although its static pods run. */
   readonly noStaticPodStatus?: boolean;
   /** New connections time out while this is true of the active config's text. Open ones stay, an endpoint's too. */

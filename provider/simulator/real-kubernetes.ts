@@ -1,7 +1,7 @@
 import { isLoopback } from "../config/api-address";
 import { drain } from "../clients/kubernetes/drain";
 import { syncManifests } from "../clients/kubernetes/manifests";
-import { uncordon } from "../clients/kubernetes/nodes";
+import { findNode, uncordon } from "../clients/kubernetes/nodes";
 import { pause } from "../clients/kubernetes/wait";
 import type { Cluster } from "./cluster";
 import { tagOf } from "./image";
@@ -115,8 +115,12 @@ export class RealKubernetes {
 
   async drain(machine: Machine): Promise<void> {
     if (!this.running || this.suspended) return;
-    machine.cordoned = true;
-    await drain(this.running.api.client, machine.nodename, DRAIN).catch(() => undefined);
+    const { client } = this.running.api;
+    const drainAsTalos = async () => {
+      machine.cordoned ||= !(await findNode(client, machine.nodename))?.cordonedBy;
+      await drain(client, machine.nodename, DRAIN);
+    };
+    await drainAsTalos().catch(() => undefined);
   }
 
   private send(machine: Machine, report: KubeletReport): void {

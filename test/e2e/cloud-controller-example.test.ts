@@ -6,6 +6,8 @@ import { Stack } from "../support/pulumi";
 
 test("the example takes blank machines to initialised Nodes in one `up`", async () => {
   const simulator = await simulate({ nodes: 2, kubernetes: true });
+  // A kubelet that waits for its cloud controller tells Talos nothing of its pods.
+  for (const node of simulator.nodes) node.inject({ noStaticPodStatus: true });
   const source = fs.readFileSync("examples/cloud-controller/index.ts", "utf8");
   const program = ts.transpile(source, { module: ts.ModuleKind.CommonJS, target: ts.ScriptTarget.ES2022 });
   const stack = await Stack.create(`{${program}}`);

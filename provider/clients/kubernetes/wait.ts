@@ -4,7 +4,7 @@ import { isTransient } from "./error";
 export interface WaitOptions {
   /** How long to keep trying. */
   timeoutMs: number;
-  /** Hears what is in the way, whenever that changes. */
+  /** Hears what is in the way, after each try. It may throw to end the wait. */
   onWait?: (obstacle: string) => void;
 }
 
@@ -23,7 +23,6 @@ export async function waitUntil(
   attempt: () => Promise<string | undefined>,
 ): Promise<void> {
   const deadline = performance.now() + timeoutMs;
-  let reported: string | undefined;
   for (let delay = 50; ; delay = Math.min(delay * 2, 2000)) {
     const obstacle = await attempt().catch((error: unknown) => {
       if (isTransient(error)) return error.message;
@@ -32,7 +31,7 @@ export async function waitUntil(
     if (obstacle === undefined) return;
     const left = deadline - performance.now();
     if (left <= 0) throw new Error(`${failure} within ${Math.round(timeoutMs / 100) / 10}s: ${obstacle}`);
-    if (obstacle !== reported) onWait?.((reported = obstacle));
+    onWait?.(obstacle);
     await pause(Math.min(delay, left));
   }
 }

@@ -22,6 +22,7 @@ export interface KubeletReport {
   /** The node's IP addresses. */
   addresses: readonly string[];
   systemUUID?: string;
+  bootId?: string;
   /** Default: true. */
   ready?: boolean;
   controlPlane?: boolean;
@@ -129,7 +130,12 @@ function statusOf(report: KubeletReport, node: Node, ready: boolean): object {
   ];
   return {
     addresses: !report.externalCloudProvider || isUninitialized(node) ? addresses : undefined,
-    nodeInfo: { kubeletVersion: report.kubeletVersion, systemUUID: report.systemUUID, operatingSystem: "linux" },
+    nodeInfo: {
+      kubeletVersion: report.kubeletVersion,
+      systemUUID: report.systemUUID,
+      bootID: report.bootId,
+      operatingSystem: "linux",
+    },
     conditions: [
       ready
         ? readiness("True", "KubeletReady", "kubelet is posting ready status")

@@ -230,7 +230,7 @@ export class Machine {
         boot.publish({ type: "status", ...status });
       }
     }
-    this.cluster?.kubernetes?.report(this, kubeletReport(this));
+    if (this.faults.nodeStatus !== "stale") this.cluster?.kubernetes?.report(this, kubeletReport(this));
     if (this.api !== this.lastApi) this.listener.dropConnections();
     this.lastApi = this.api;
   }

@@ -83,7 +83,8 @@ export function kubeletReport(machine: Machine): KubeletReport | undefined {
     // The kubelet takes the first address of each family.
     addresses: [false, true].flatMap((six) => machine.ips.find((ip) => ip.includes(":") === six) ?? []),
     systemUUID: machine.facts.system.uuid,
-    ready: machine.faults.unhealthy?.kubelet === undefined && cluster?.hasCni,
+    bootId: machine.boot?.id,
+    ready: machine.faults.unhealthy?.kubelet === undefined && !machine.faults.nodeStatus && cluster?.hasCni,
     controlPlane: config.controlPlane,
     labels: config.kubernetes.labels,
     externalCloudProvider: config.kubernetes.externalCloudProvider,

@@ -99,7 +99,9 @@ describe("first contact", () => {
   test("what Talos refuses is reported without the config", async () => {
     const { stack } = await configured();
     const output = await stack.set({ config: { talosVersion: "v1.14" } }).upFails();
-    expect(output).toMatch(/node 127\.0\.0\.1:\d+: ApplyConfiguration failed: the node cannot decode the config/);
+    expect(output).toMatch(
+      /node 127\.0\.0\.1:\d+: ApplyConfiguration failed: the node.s Talos release does not know the kind/,
+    );
     expect(secretsIn(existing).filter((secret) => output.includes(secret))).toEqual([]);
   });
 });
