@@ -2,9 +2,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { startSimulator } from "pulumi-talos-fleet/simulator";
 import { localBackend } from "../scripts/tools/local-backend.mjs";
-import { medians, seconds, timed } from "./measure.mjs";
+import { medians, peakMegabytes, seconds, timed } from "./measure.mjs";
 
-const NODES = 100;
 const root = path.join(import.meta.dirname, "..");
 
 const CLUSTER = `
@@ -12,6 +11,7 @@ const { addresses, value } = require("./settings.json");
 const nodes = addresses.map((node, index) => ["node-" + index, { node, hostname: "node-" + index, type: index < 3 ? "controlplane" : "worker" }]);
 new (require("pulumi-talos-fleet").Cluster)("bench", {
   clusterName: "bench", clusterEndpoint: "https://127.0.0.1:6443", talosVersion: "v1.14", kubernetesVersion: "1.36.1", health: "etcd",
+  offlinePreview: process.env.OFFLINE === "true",
   base: { machine: { sysctls: { "vm.swappiness": value } } },
   nodes: Object.fromEntries(nodes),
 });`;
@@ -23,7 +23,7 @@ const provider = { create: async () => ({ id: "id", outs: {} }), update: async (
 class Empty extends dynamic.Resource {}
 for (let index = 0; index < count; index++) new Empty(provider, "empty-" + index, { value });`;
 
-async function project(folder, program, settings, more) {
+async function project(folder, program, settings) {
   fs.mkdirSync(path.join(folder, "node_modules"), { recursive: true });
   fs.symlinkSync(root, path.join(folder, "node_modules/pulumi-talos-fleet"));
   fs.symlinkSync(path.join(root, "node_modules/@pulumi"), path.join(folder, "node_modules/@pulumi"));
@@ -31,62 +31,60 @@ async function project(folder, program, settings, more) {
   write("Pulumi.yaml", "name: bench\nruntime: { name: nodejs, options: { typescript: false } }\n");
   write("package.json", "{}");
   write("index.js", program);
-  const env = { ...localBackend(folder), ...more };
-  const pulumi = (...args) => timed("pulumi", [...args, "--non-interactive"], { cwd: folder, env });
+  const pulumi = (args, { env, started } = {}) =>
+    timed("pulumi", [...args, "--non-interactive"], { cwd: folder, env: { ...localBackend(folder), ...env }, started });
   const set = (value) => write("settings.json", JSON.stringify({ ...settings, value }));
-  await pulumi("stack", "init", "bench");
+  await pulumi(["stack", "init", "bench"]);
   set("10");
-  const up = await pulumi("up", "--yes", "--skip-preview");
-  set("1");
-  return { up: up.ms, pulumi, preview: () => pulumi("preview") };
-}
-
-async function simulatedCluster(folder, env) {
-  const simulator = await startSimulator({ nodes: NODES, osVersion: "v1.14" });
   const before = process.cpuUsage();
-  const cluster = await project(folder, CLUSTER, { addresses: simulator.addresses }, env).finally(() =>
-    simulator.stop(),
-  );
+  const up = await pulumi(["up", "--yes", "--skip-preview"]);
   const { user, system } = process.cpuUsage(before);
-  return { ...cluster, simulatorMs: (user + system) / 1000 };
+  set("1");
+  return { upMs: up.ms, ownCpuMs: (user + system) / 1000, pulumi };
 }
 
-export async function fleet(folder) {
-  const cluster = await simulatedCluster(path.join(folder, "cluster"));
-  const unsaved = await simulatedCluster(path.join(folder, "unsaved"), {
-    PULUMI_EXPERIMENTAL: "true",
-    PULUMI_SKIP_CHECKPOINTS: "true",
-  });
-  const state = JSON.parse((await cluster.pulumi("stack", "export")).stdout);
-  const count = state.deployment.resources.filter(({ type }) => type.startsWith("pulumi-nodejs:dynamic")).length;
-  const empty = await project(path.join(folder, "empty"), EMPTY, { count });
-  const [ours, theirs] = await medians(5, cluster.preview, empty.preview);
-  const kilobytes = JSON.stringify(state).length / NODES / 1000;
-  const compare = (a, b) => ({
-    result: `${seconds(a)}, ${(a / b).toFixed(2)} times`,
-    against: `${count} empty resources: ${seconds(b)}`,
-  });
-  return [
-    {
-      work: `Preview of one changed field, ${NODES} nodes`,
-      ...compare(ours, theirs),
-      target: "1.5 times",
-      holds: ours / theirs <= 1.5,
-    },
-    {
-      work: "State, as compact JSON",
-      result: `${kilobytes.toFixed(1)} KB a node`,
-      against: "",
-      target: "32 KB",
-      holds: kilobytes <= 32,
-    },
-    { work: `First \`up\` of ${NODES} simulated nodes`, ...compare(cluster.up, empty.up), target: "", holds: true },
-    {
-      work: "The same, with the state written only at the end",
-      result: seconds(unsaved.up),
-      against: `The simulator's own CPU time: ${seconds(unsaved.simulatorMs)}`,
-      target: "",
-      holds: true,
-    },
-  ];
+async function fleetOf(nodes, folder) {
+  const simulator = await startSimulator({ nodes, osVersion: "v1.14" });
+  try {
+    const cluster = await project(path.join(folder, "cluster"), CLUSTER, { addresses: simulator.addresses });
+    const state = JSON.parse((await cluster.pulumi(["stack", "export"])).stdout);
+    const count = state.deployment.resources.filter(({ type }) => type.startsWith("pulumi-nodejs:dynamic")).length;
+    const empty = await project(path.join(folder, "empty"), EMPTY, { count });
+    const offline = (started) => cluster.pulumi(["preview"], { env: { OFFLINE: "true" }, started });
+    const baseline = (started) => empty.pulumi(["preview"], { started });
+    const reading = async () => {
+      const result = await cluster.pulumi(["preview"]);
+      if (result.stdout.includes("did not answer")) throw new Error(`a machine was not read:\n${result.stdout}`);
+      return result;
+    };
+    const [offlineMs, readingMs, emptyMs] = await medians(3, offline, reading, baseline);
+    const memory = [await peakMegabytes(offline), await peakMegabytes(baseline)];
+    const row = (work, [ours, theirs], target, format = seconds, note = "") => ({
+      work: `${work}, ${nodes} nodes`,
+      result: `${format(ours)}, ${(ours / theirs).toFixed(2)} times${note}`,
+      against: `${count} empty resources: ${format(theirs)}`,
+      target: `${target} times`,
+      holds: ours / theirs <= target,
+    });
+    const whole = `. With it: ${seconds(cluster.upMs)}, ${(cluster.upMs / empty.upMs).toFixed(2)} times`;
+    const kilobytes = JSON.stringify(state).length / nodes / 1000;
+    return [
+      row("Offline preview of one changed field", [offlineMs, emptyMs], 1.3),
+      row("Its peak memory", memory, 1.5, (megabytes) => `${Math.round(megabytes)} MB`),
+      row("The same preview, reading the machines", [readingMs, emptyMs], 2),
+      row("First `up` less the simulator's CPU time", [cluster.upMs - cluster.ownCpuMs, empty.upMs], 2, seconds, whole),
+      {
+        work: `State as compact JSON, ${nodes} nodes`,
+        result: `${kilobytes.toFixed(1)} KB a node`,
+        against: "",
+        target: "20 KB",
+        holds: kilobytes <= 20,
+      },
+    ];
+  } finally {
+    await simulator.stop();
+  }
 }
+
+export const fleet100 = (folder) => fleetOf(100, path.join(folder, "100"));
+export const fleet300 = (folder) => fleetOf(300, path.join(folder, "300"));

@@ -2,11 +2,11 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { fleet } from "./fleet.mjs";
+import { fleet100, fleet300 } from "./fleet.mjs";
 import { timed } from "./measure.mjs";
 import { renderCold, renderMemory, renderSpeed } from "./render.mjs";
 
-const BENCHMARKS = { cold: renderCold, render: renderSpeed, memory: renderMemory, fleet };
+const BENCHMARKS = { cold: renderCold, render: renderSpeed, memory: renderMemory, fleet100, fleet300 };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
 const unknown = chosen.find((name) => !Object.hasOwn(BENCHMARKS, name));
 if (unknown) throw new Error(`there is no benchmark ${unknown}: choose from ${Object.keys(BENCHMARKS).join(", ")}`);

@@ -34,15 +34,17 @@ async function pulumi(title, ...args) {
 const set = (...pairs) => pulumi("", "config", "set-all", ...pairs, "--secret", `registryPassword=${randomUUID()}`);
 const plain = (key, value) => ["--plaintext", `${key}=${value}`];
 
-const simulator = await startSimulator({ nodes: 2, osVersion: "v1.14" });
+const NAMES = ["cp-1", "cp-2", "cp-3", "w-1"];
+
+const simulator = await startSimulator({ nodes: NAMES.length, osVersion: "v1.14.0" });
 try {
-  const [controlPlane, worker] = simulator.addresses;
-  console.log(`Simulated Talos nodes are in maintenance mode at ${controlPlane} and ${worker}.`);
+  const addresses = Object.fromEntries(NAMES.map((name, index) => [name, simulator.addresses[index]]));
+  console.log(`Simulated Talos nodes are in maintenance mode at ${simulator.addresses.join(", ")}.`);
   await pulumi("", "stack", "init", stack);
-  await set(...plain("controlPlane", controlPlane), ...plain("worker", worker), ...plain("swappiness", 10));
-  await pulumi("Configure both nodes", "up", "--yes", "--skip-preview");
-  await set(...plain("swappiness", 1));
-  await pulumi("Change a sysctl and a secret password", "preview");
+  await set(...plain("addresses", JSON.stringify(addresses)), ...plain("osVersion", "v1.14.0"));
+  await pulumi("Create the cluster", "up", "--yes", "--skip-preview");
+  await set(...plain("osVersion", "v1.14.1"));
+  await pulumi("Change a secret password, and upgrade Talos", "preview");
   await pulumi("Clean up", "destroy", "--yes", "--skip-preview");
 } catch (error) {
   console.error(error.message);

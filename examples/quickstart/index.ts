@@ -2,36 +2,28 @@ import * as pulumi from "@pulumi/pulumi";
 import * as talos from "pulumi-talos-fleet";
 
 const settings = new pulumi.Config();
-const nodes = [
-  { name: "cp-1", machineType: "controlplane", address: settings.require("controlPlane") },
-  { name: "worker-1", machineType: "worker", address: settings.require("worker") },
-] as const;
+const addresses = settings.requireObject<Record<string, string>>("addresses");
+const password = settings.requireSecret("registryPassword");
 
-const secrets = new talos.ClusterSecrets("demo", { talosVersion: "v1.14" });
-
-for (const { name, machineType, address } of nodes) {
-  const configuration = new talos.MachineConfiguration(name, {
-    secrets,
-    clusterName: "demo",
-    clusterEndpoint: "https://127.0.0.1:6443",
-    machineType,
-    talosVersion: "v1.14",
-    kubernetesVersion: "1.36.1",
-    hostname: name,
+const cluster = new talos.Cluster("demo", {
+  clusterName: "demo",
+  clusterEndpoint: "https://127.0.0.1:6443",
+  talosVersion: "v1.14",
+  osVersion: settings.require("osVersion"),
+  kubernetesVersion: "1.36.1",
+  base: {
     patches: [
-      { apiVersion: "v1alpha1", kind: "SysctlConfig", params: { "vm.swappiness": settings.require("swappiness") } },
-      {
-        apiVersion: "v1alpha1",
-        kind: "RegistryAuthConfig",
-        name: "registry.example.com",
-        username: "robot",
-        password: settings.requireSecret("registryPassword"),
-      },
+      { apiVersion: "v1alpha1", kind: "RegistryAuthConfig", name: "registry.example.com", username: "robot", password },
     ],
-  });
-  new talos.ConfigApply(name, { secrets, configuration, node: address });
-}
+  },
+  nodes: {
+    "cp-1": { type: "controlplane", hostname: "cp-1", node: addresses["cp-1"] },
+    "cp-2": { type: "controlplane", hostname: "cp-2", node: addresses["cp-2"] },
+    "cp-3": { type: "controlplane", hostname: "cp-3", node: addresses["cp-3"] },
+    "w-1": { hostname: "w-1", node: addresses["w-1"] },
+  },
+  // These simulated nodes run no Kubernetes.
+  health: "etcd",
+});
 
-const admin = new talos.Talosconfig("admin", { secrets, clusterName: "demo", endpoints: [nodes[0].address] });
-
-export const talosconfig = admin.text;
+export const { talosconfig, kubeconfig } = cluster;

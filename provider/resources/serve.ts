@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { printable } from "../config/diff";
 import { ConfigError, messageOf } from "../core/problem";
-import { hasUnknown, UNKNOWN } from "../core/unknown";
+import { hasUnknown, isUnknown, UNKNOWN } from "../core/unknown";
 import type { Session } from "../operations/session";
 import { type Plan, planOf } from "../plan/plan";
 import { type Lifecycle, PartialFailure, type Run } from "./lifecycle";
@@ -80,7 +80,7 @@ export function serve<Inputs, Outputs, Transient>(
         const isUnsure = plan && isPreview && isForecast;
         const saysMore = isPreview && whole?.warnings.length !== plan?.warnings.length;
         const forecast = isUnsure || saysMore ? { __forecast: JSON.stringify(whole) } : {};
-        const inputs = toProperties({ ...(checked?.inputs ?? news), plan: isUnsure ? UNKNOWN : plan });
+        const inputs = forEngine({ ...(checked?.inputs ?? news), plan: isUnsure ? UNKNOWN : plan });
         const { __provider, __key, ...stored } = oldInputs;
         remembered.set(key, {
           transient,
@@ -127,6 +127,12 @@ function own<T>({ __provider, __key, __forecast, run, plan, ...properties }: Pro
 /** The engine takes no `undefined`. */
 function toProperties(value: unknown): Properties {
   return JSON.parse(JSON.stringify(value)) as Properties;
+}
+
+/** To the engine, text with an unknown part is known, and a saved plan would hold the update to it. */
+function forEngine(inputs: object): Properties {
+  const whole = (key: string, value: unknown) => (isUnknown(value) && !key.startsWith("__") ? UNKNOWN : value);
+  return JSON.parse(JSON.stringify(inputs, whole)) as Properties;
 }
 
 /** Pulumi prints an error from these calls with its stack, and then again under its resource. Once is enough. */

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { Fleet, needsReboot } from "../support/cluster";
-import { expectNoLeak, secretsIn } from "../support/e2e";
+import { diagnosticsIn, expectNoLeak, secretsIn } from "../support/e2e";
 import { scratch, talosFleet } from "../support/run";
 
 const POLICY = `
@@ -13,10 +13,18 @@ new PolicyPack("plans", { policies: [{
   validateResource({ name, type, props }, report) {
     if (!type.includes("dynamic/talos") || !props.plan) return;
     require("node:fs").appendFileSync(__dirname + "/seen", JSON.stringify([type, name, props.plan]) + "\\n");
-    if (props.plan.steps.some(({ action }) => action === "wipe")) report("no machine may be wiped");
   },
 }] });
 `;
+
+const [, GUIDES_POLICY] = /```js\n(.*?)```/s.exec(fs.readFileSync("docs/guide-ci.md", "utf8"));
+
+function packOf(policy) {
+  const files = { "PulumiPolicy.yaml": "runtime: nodejs\n", "package.json": '{"version":"1.0.0"}', "index.js": policy };
+  const pack = scratch(files);
+  fs.symlinkSync(path.resolve("node_modules"), path.join(pack, "node_modules"));
+  return pack;
+}
 
 describe("the plan of a Cluster of four", () => {
   let fleet, stack, pack;
@@ -30,12 +38,7 @@ describe("the plan of a Cluster of four", () => {
     });
     ({ stack } = fleet);
     stack.env.PULUMI_EXPERIMENTAL = "true";
-    pack = scratch({
-      "PulumiPolicy.yaml": "runtime: nodejs\n",
-      "package.json": '{"version":"1.0.0"}',
-      "index.js": POLICY,
-    });
-    fs.symlinkSync(path.resolve("node_modules"), path.join(pack, "node_modules"));
+    pack = packOf(POLICY);
   });
 
   test("holds under --strict for the first up", async () => {
@@ -61,19 +64,24 @@ describe("the plan of a Cluster of four", () => {
     expect(stdout).toMatch(/### Cluster prod\n\n.*Drains.*\n- \*\*Reboots:\*\* cp-1\n- \*\*WIPES:\*\* w-3\n/);
     expect(stdout).toMatch(/#### Changes to cp-1\n\n```diff\n\+ machine\.files/);
     expect(stdout).toMatch(/### Warnings\n\n- w-2 was edited outside the program/);
+    const check = ["preview", "--refresh", "--expect-no-changes"];
+    const dropped = stack.settings.nodes;
+    stack.set({ nodes, controlplane: undefined });
+    expect(await stack.mustFail(check)).toContain('~ machine.nodeLabels.rack: "hand" => "a"');
     fleet.machines["w-2"].editConfig(edited);
+    await stack.must(check);
+    stack.set({ nodes: dropped });
 
     const { output, events } = await fleet.record(() =>
-      stack.set({ controlplane: undefined }).upFails("--policy-pack", pack),
+      stack.set({ controlplane: undefined }).upFails("--policy-pack", packOf(GUIDES_POLICY)),
     );
-    expect([output, events]).toEqual([expect.stringContaining("no machine may be wiped"), []]);
+    expect([output, events]).toEqual([expect.stringContaining("w-3 would be wiped"), []]);
     stack.set({ nodes });
   });
 
   test("is the same for a policy in the preview and in the update, which a saved plan holds to it", async () => {
     const seen = () => fs.readFileSync(path.join(pack, "seen"), "utf8").trim().split("\n").sort();
     fleet.drop().set({ ...needsReboot("x"), kubernetesVersion: "1.34.1" });
-    fs.rmSync(path.join(pack, "seen"));
     await stack.preview("--policy-pack", pack, "--save-plan", "plan.json");
     const previewed = seen();
     expect(previewed.join()).toContain('"action":"reboot"');
@@ -95,7 +103,7 @@ describe("the plan of a Cluster of four", () => {
 
   test("refuses a hand edit's erasure, and a targeted kubelet ahead of the API server", async () => {
     fleet.machines["cp-1"].editConfig((text) => text.replace("content: x", "content: hand"));
-    expect((await fleet.upFails()).output.match(/erase that hand edit/g)).toHaveLength(1);
+    expect(diagnosticsIn((await fleet.upFails()).output).match(/erase that hand edit/g)).toHaveLength(1);
     const urn = await stack.urn("ConfigApply", "prod-w-1");
     const { output, events } = await fleet.record(() =>
       stack.set({ kubernetesVersion: "1.35.0" }).upFails("--target", urn),

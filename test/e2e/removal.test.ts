@@ -37,7 +37,7 @@ describe("a Cluster with reset", () => {
     const { nodes } = stack.settings;
     const at = (name, other) => ({ [name]: { ...nodes[name], node: nodes[other].node } });
     const swapped = await fleet.upFails({ nodes: { ...nodes, ...at("cp-3", "w-1"), ...at("w-1", "cp-3") } });
-    expect(swapped.output.match(/is a control plane/g)).toHaveLength(1);
+    expect(diagnosticsIn(swapped.output).match(/is a control plane/g)).toHaveLength(1);
     const init = await fleet.upFails({ nodes: { ...nodes, "w-1": { ...nodes["w-1"], type: "init" } } });
     expect(init.output).toMatch(/ConfigApply \(prod-w-1\):\n.*would start a second etcd/);
     expect([...swapped.events, ...init.events]).toEqual([]);
@@ -98,7 +98,7 @@ describe("a Cluster with reset", () => {
   test("fails a destroy that reaches no machine, keeps the CA, and destroys once they are back", async () => {
     for (const machine of fleet.simulator.nodes) machine.inject({ unreachable: "reset" });
     const output = await stack.mustFail(["destroy", ...YES, "--continue-on-error"]);
-    expect(output.match(/no machine of the cluster answers/g)).toHaveLength(1);
+    expect(diagnosticsIn(output).match(/no machine of the cluster answers/g)).toHaveLength(1);
     expect(await stack.resources("ClusterSecrets")).toHaveLength(1);
     for (const machine of fleet.simulator.nodes) machine.heal();
     await fleet.simulator.settled();

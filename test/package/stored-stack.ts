@@ -16,7 +16,7 @@ export const PROGRAM = `
 const [cp, worker, lone] = settings.nodes;
 const lifetime = "3650d";
 const common = {
-  secrets: new talos.ClusterSecrets("prod", { talosVersion: "v1.14" }),
+  secrets: new talos.ClusterSecrets("prod", { talosVersion: "v1.14", rotateCAs: settings.rotateCAs }),
   clusterName: "prod", clusterEndpoint: "https://cluster.invalid:6443", talosVersion: "v1.14", kubernetesVersion: "1.36.1",
 };
 const { secrets } = common;
@@ -59,6 +59,7 @@ export async function record() {
     { passphrase: PASSPHRASE },
   );
   await stack.up();
+  for (const upTo of ["accept", "swap", "drop"]) await stack.set({ rotateCAs: { talos: 1, upTo } }).up();
   await stack.set(await addressesOf(simulator)).up();
   const state = await stack.state();
   // These name folders of the machine that records.

@@ -39,6 +39,9 @@ export const answersTo = (talosconfig, node) =>
     () => false,
   );
 
+/** What `pulumi` says at its end. It also shows each message in the resource's row, as that changes. */
+export const diagnosticsIn = (output) => output.slice(output.lastIndexOf("Diagnostics:"));
+
 export const documentsOf = (text) => parseAllDocuments(text).map((document) => document.toJS());
 
 /** Every private part of a secrets.yaml, in each form that it could take in a config or a message. */
