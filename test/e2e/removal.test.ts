@@ -1,6 +1,7 @@
 // Pulumi's flags that pick resources must never make a machine's removal unsafe. Each test builds on the last.
 import { beforeAll, describe, expect, test } from "vitest";
 import { Fleet, PROGRAM } from "../support/cluster";
+import { diagnosticsIn } from "../support/e2e";
 import { Stack } from "../support/pulumi";
 
 const YES = ["--yes", "--skip-preview"];
