@@ -1,6 +1,7 @@
 // The arguments `reset` and `rebootMode`, and the mistakes that can be made in those and in `gates` and `drain`.
 import { describe, expect, test } from "vitest";
-import { Fleet, needsReboot } from "../../support/cluster";
+import { Fleet, needsReboot, PROGRAM } from "../../support/cluster";
+import { LocalStack } from "../../support/local-stack";
 
 const resetsOf = ({ events }) =>
   events.filter(({ type }) => type === "reset").map(({ hostname, graceful, reboot }) => [hostname, graceful, reboot]);
@@ -26,6 +27,21 @@ describe("reset", () => {
     await fleet.add("w-1");
     fleet.setNode("w-1", { machineId: "new" });
     expect(resetsOf(await fleet.up({ reset: { graceful: false, reboot: false } }))).toEqual([["w-1", false, false]]);
+  });
+
+  test("has no drain in the destroy of another stack's workers, if their program said so", async () => {
+    const fleet = await Fleet.running(["cp-1"]);
+    const worker = await fleet.simulator.addNode();
+    const settings = {
+      ...fleet.stack.settings,
+      nodes: { "w-1": { hostname: "w-1", node: worker.address } },
+      externalControlPlanes: [fleet.machines["cp-1"].address],
+      onDestroy: "reset",
+      drain: false,
+    };
+    const pool = new LocalStack(PROGRAM, settings, { simulator: fleet.simulator, name: "pool" });
+    await pool.up();
+    expect(resetsOf(await fleet.record(() => pool.destroy()))).toEqual([["w-1", false, true]]);
   });
 
   test("is stored for the destroy of a lone ConfigApply", async () => {
