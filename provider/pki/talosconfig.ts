@@ -65,8 +65,10 @@ export function parseTalosconfig(text: string, options: { context?: string; sour
   const endpoints = [...addresses("endpoints"), textAt(context, "target") ?? ""].filter(Boolean);
   const nodes = addresses("nodes");
   const fleet = fleetIn(context);
-  if (fleet?.some(({ name, node }) => !name || !node))
-    problems.push({ path: `${path}.${FLEET_KEY}`, message: "must be a list of nodes, each with a name and a node" });
+  if (fleet?.some(({ name, type, node }) => !name || !node || !["init", "controlplane", "worker"].includes(type))) {
+    const message = "must be a list of nodes, each with a name, a node, and the type controlplane, worker or init";
+    problems.push({ path: `${path}.${FLEET_KEY}`, message });
+  }
   if (problems.length > 0) throw new ConfigError(problems.map((problem) => ({ ...problem, source: context.source })));
   const cluster = textAt(context, "cluster");
   return {

@@ -100,6 +100,28 @@ test("status finds every node from a Cluster's talosconfig, dead ones too", asyn
   expect(all.map(({ name }) => name)).toEqual(Object.keys(fleet.machines));
 });
 
+test("a reader's talosconfig is enough for status, and a backup role's for a snapshot", async () => {
+  const program = `${PROGRAM}
+    for (const role of ["os:reader", "os:etcd:backup"]) {
+      const endpoints = [args.nodes["cp-1"].node];
+      exports[role] = new talos.Talosconfig(role, { secrets, clusterName: "prod", endpoints, roles: [role] }).text;
+    }`;
+  const fleet = await Fleet.running(["cp-1", "w-1"], { program });
+  const outputs = fleet.stack.outputs();
+  const read = await readStatus(parseTalosconfig(outputs["os:reader"]), new Date());
+  expect([read.problems, read.nodes[0]]).toMatchObject([[], { name: "cp-1", etcd: "leader", pending: undefined }]);
+
+  const flags = ["etcd", "snapshot", "--talosconfig", "-", "--out", path.join(scratch(), "out")];
+  expect(await talosFleet(flags, { input: outputs["os:etcd:backup"] })).toMatchObject({ code: 0 });
+  const denied = await talosFleet(flags, { input: outputs["os:reader"] });
+  expect(denied).toMatchObject({ code: 1, stderr: expect.stringContaining("not authorized") });
+
+  fleet.machines["w-1"].powerOff();
+  const { code, stdout } = await talosFleet(["status", "--talosconfig", "-"], { input: outputs.talosconfig });
+  expect([code, stdout.match(/^unwell: \S+/gm)]).toEqual([1, ["unwell: w-1"]]);
+  expect(() => parseTalosconfig(outputs.talosconfig.replace("type: worker", "type: Worker"))).toThrow("the type");
+});
+
 test("with a talosconfig that lists no nodes, status asks etcd and Kubernetes", async () => {
   const fleet = await Fleet.running(["cp-1", "cp-2", "cp-3", "w-1", "w-2"], { kubernetes: true });
   const context = { ...contextOf(fleet), endpoints: [fleet.machines["cp-1"].address], fleet: undefined };
