@@ -36,11 +36,8 @@ export function runSecrets(id: string, file: string, out: string): Promise<numbe
     const command = "pulumi stack export --show-secrets";
     const resources = valueAt(await readJson(file, command), ["deployment", "resources"]);
     const bundles = (isList(resources) ? resources : []).flatMap((resource) => {
-      const key = { Claim: "bundle", ClusterSecrets: "text" }[
-        String(valueAt(resource, ["type"]) as string)
-          .split(":")
-          .at(-1)!
-      ];
+      const type = valueAt(resource, ["type"]);
+      const key = typeof type === "string" && { Claim: "bundle", ClusterSecrets: "text" }[type.split(":").at(-1)!];
       const json = key && valueAt(resource, ["outputs", key, "plaintext"]);
       return typeof json === "string" ? [JSON.parse(json) as string] : [];
     });
