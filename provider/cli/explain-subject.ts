@@ -11,7 +11,7 @@ import { sectionsOf } from "../config/translate/sections";
 import { hasUnknown, UNKNOWN } from "../core/unknown";
 import { parseVersion } from "../core/version";
 import { type Inventory, type InventoryNode, planNodes, poolId } from "../inventory";
-import type { RenderedNode } from "../inventory/fleet";
+import { type RenderedNode, withSecretIds } from "../inventory/fleet";
 import { TALOS as KAPITAN_TALOS } from "../inventory/kapitan/node";
 import { parseSecrets } from "../pki/secrets-file";
 import { readContent } from "../clients/files/content";
@@ -68,7 +68,7 @@ function nodeOf(file: string, name: string, flags: ExplainFlags): Subject {
   }
   const read = readInventoryFile(file);
   try {
-    return { ...nodeIn(read, file, name, flags), secrecy: read.secrecy };
+    return { ...nodeIn(read, file, name, flags), secrecy: withSecretIds(read.fleet, read.secrecy) };
   } catch (error) {
     throw read.secrecy && error instanceof ConfigError ? read.secrecy.scrubError(error) : error;
   }

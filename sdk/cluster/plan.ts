@@ -65,7 +65,7 @@ export function planCluster(own: Given, context: ClusterContext, rendered?: Rend
   refuseInertOptions(opts, [...INVENTORY_KEYS, ...Object.keys({ ...CLUSTER_FIELDS, ...CONFIGURED_CLUSTER_FIELDS })]);
   const options = readOptions(own, hasControlPlanes);
   const rendering = rendered ?? renderInventory(own, Object.keys(CLUSTER_FIELDS));
-  const given = rendered ? combined(rendered.given, own) : own;
+  const given = rendered ? combined(rendered.given, own) : rendering.given;
   const addresses = rendered ? readAddresses(own.values.nodes) : {};
   const nodes = planNodes(rendering, addresses).map((node) => ({ ...node, ...deletion.get(node.name) }));
   const controlPlaneNodes = nodes.filter(({ controlPlane }) => controlPlane);

@@ -1,6 +1,7 @@
 // From an inventory to the config of every node and pool. It needs no machine's address. One bad node stops all.
 import { isPool, type NodePlan, planNodes, renderEach } from "../../provider/inventory";
-import type { Given } from "../dynamic/arguments";
+import { secretIdsOf } from "../../provider/inventory/schematic";
+import { alsoHiding, type Given } from "../dynamic/arguments";
 import { type Configuration, configure } from "../dynamic/configuration";
 import { checkApplicable } from "../dynamic/machine";
 
@@ -18,8 +19,10 @@ export interface Rendering {
 }
 
 /** `otherKeys` are the arguments that are no part of the inventory. */
-export function renderInventory(given: Given, otherKeys: readonly string[]): Rendering {
-  const inventory = planNodes(given.values, { otherKeys });
+export function renderInventory(args: Given, otherKeys: readonly string[]): Rendering {
+  const inventory = planNodes(args.values, { otherKeys });
+  const schematics = [...inventory.nodes, ...inventory.pools].flatMap(({ schematic }) => schematic ?? []);
+  const given = alsoHiding(args, secretIdsOf(schematics, args.secrecy));
   const [nodes, pools] = [new Map<string, RenderedNode>(), new Map<string, RenderedNode>()];
   const warnings = renderEach([...inventory.nodes, ...inventory.pools], (plan) => {
     const configuration = configure(plan.options, given);

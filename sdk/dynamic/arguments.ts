@@ -85,6 +85,12 @@ export async function prepare<T>(given: Given | Promise<Given>, build: (given: G
   }
 }
 
+/** The same arguments, with more texts that are secret. */
+export function alsoHiding(given: Given, texts: readonly string[]): Given {
+  const secrets = [...given.secrets, ...texts.map((value) => ({ path: [], value }))];
+  return { ...given, secrets, secrecy: given.secrecy.alsoHiding(texts) };
+}
+
 export function requireBundle({ bundle }: Given): SecretsBundle {
   if (bundle) return bundle;
   throw new ConfigError([{ path: "secrets", message: "is required", fix: "give the cluster's ClusterSecrets" }]);

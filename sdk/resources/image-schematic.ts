@@ -1,7 +1,8 @@
 import * as pulumi from "@pulumi/pulumi";
 import { withoutLogin } from "../../provider/clients/image-factory";
 import { planSchematic, type Schematic, type SchematicOptions } from "../../provider/inventory";
-import { prepare, resolveArguments } from "../dynamic/arguments";
+import { secretIdsOf } from "../../provider/inventory/schematic";
+import { alsoHiding, prepare, resolveArguments } from "../dynamic/arguments";
 import { conceal } from "../dynamic/conceal";
 import { TalosResource } from "../dynamic/resource";
 import { SCHEMATIC, schematicOf } from "../dynamic/steps";
@@ -30,7 +31,10 @@ export class ImageSchematic extends TalosResource {
     const preparing = prepare(resolveArguments(args), (given) => {
       const { osVersion, imageFactory, ...options } = given.values;
       const schematic = planSchematic(options, osVersion, imageFactory);
-      return { ...given, ...schematicOf([schematic], given.secrecy), schematic };
+      // Text may be written otherwise than the factory writes it, so its secrets would not be found by their value.
+      const isSecretText = given.secrets.some(({ path }) => path[0] === "schematic");
+      const ids = isSecretText ? [schematic.id] : secretIdsOf([schematic], given.secrecy);
+      return { ...alsoHiding(given, ids), ...schematicOf([schematic], given.secrecy), schematic };
     });
     super(SCHEMATIC, name, preparing, opts);
     const address = (key: keyof Schematic & `${string}${"Image" | "Url"}`) =>

@@ -4,7 +4,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { readInventoryFile } from "../../../provider/clients/files/inventory";
 import { planSchematic } from "../../../provider/inventory";
 import { renderFleet } from "../../../provider/inventory/fleet";
-import { scratch } from "../../support/run";
+import { scratch, talosFleet } from "../../support/run";
 import { secrets } from "../../unit/render/support";
 
 const INVENTORY = `
@@ -32,4 +32,10 @@ test("render shows the id of a schematic that holds a secret only with --reveal"
   expect(revealed).toContain(idOf("site=hush-hush"));
   expect(masked).not.toContain(idOf("site=hush-hush"));
   expect(masked).toContain(idOf("quiet"));
+});
+
+test("explain masks it", async () => {
+  const options = { cwd: scratch({ "a.yaml": INVENTORY }), env: { SITE: "hush-hush" } };
+  const { output } = await talosFleet(["explain", "a.yaml", "machine.install.image", "--node", "a"], options);
+  expect(output).toContain("metal-installer/[secret]:v1.12.6");
 });
