@@ -19,10 +19,19 @@ export const TALOS_ROLES = [
   "os:impersonator",
 ] as const;
 
+const time = textThat(
+  (text) => /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/.test(text) && !isNaN(Date.parse(text)),
+  "a time in RFC 3339, such as 2027-01-31T12:00:00Z",
+);
+
 const CERTIFICATE_FIELDS = {
   secrets: secretsField,
   clusterName: described("The name of the file's context.", someText),
   lifetime: described("How long the certificate is valid. A change issues a new one.", withDefault("365d", duration())),
+  notBefore: described(
+    "When the certificate becomes valid, in RFC 3339. The lifetime counts from then, or from the issue if that is later.",
+    withDefaultNote("five minutes before it is issued", time),
+  ),
   renewBefore: described(
     "An up this close to the expiry, or after it, issues a new certificate.",
     withDefaultNote("a third of the lifetime", duration(0)),
@@ -60,6 +69,8 @@ export interface ClientCertificateInputs {
   readonly lifetime: number;
   /** In seconds. */
   readonly renewBefore: number;
+  /** In RFC 3339. */
+  readonly notBefore?: string;
   /** The rest of the file, such as its endpoints. A change here needs no new certificate. */
   readonly context: object;
   /** The certificate and key as JSON. The program passes an empty secret, and `check` fills it in. */
@@ -95,7 +106,7 @@ function clientCertificate(
   return {
     async check(olds, { __specimen, ...news }, { transient: { name, ca }, isPreview }) {
       const unknown = { ...news, certificate: UNKNOWN, expiresAt: UNKNOWN };
-      if (hasUnknown([ca, news.roles, news.lifetime, news.renewBefore])) {
+      if (hasUnknown([ca, news.roles, news.lifetime, news.renewBefore, news.notBefore])) {
         return { inputs: { ...unknown, issuer: UNKNOWN }, plan: planOf(), isForecast: olds !== undefined };
       }
       const issuer = createHash("sha256").update(ca.crt).digest("hex");
@@ -114,7 +125,8 @@ function clientCertificate(
       }
 
       const now = Date.now();
-      const validity = { notBefore: new Date(now - BACKDATE_MS), notAfter: new Date(now + news.lifetime * 1000) };
+      const notBefore = new Date(news.notBefore ?? now - BACKDATE_MS);
+      const validity = { notBefore, notAfter: new Date(Math.max(now, notBefore.getTime()) + news.lifetime * 1000) };
       const pair = await issue(decodeKeyPair(ca), validity, news.roles);
       const [certificate, expiresAt] = [JSON.stringify(pair), validityOf(pair.crt).notAfter.toISOString()];
       return {
@@ -139,6 +151,7 @@ function reasonToRenew(olds: ClientCertificateInputs, news: ClientCertificateInp
   if (olds.issuer !== news.issuer) return "the CA changed";
   if (!isDeepStrictEqual(olds.roles, news.roles)) return "the roles changed";
   if (olds.lifetime !== news.lifetime) return "the lifetime changed";
+  if (olds.notBefore !== news.notBefore) return "notBefore changed";
   const left = Date.parse(olds.expiresAt ?? "") - Date.now();
   if (left > news.renewBefore * 1000) return undefined;
   return `the current one ${left > 0 ? "expires" : "expired"} at ${olds.expiresAt}`;

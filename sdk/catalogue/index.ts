@@ -106,7 +106,10 @@ export const RESOURCES: readonly Entry[] = [
       { fields: RENDER_FIELDS, required: ["talosVersion"] },
       { ...withDefaultsInWords(GENERATE_FIELDS), allowChanges: allowChangesField },
     ),
-    outputs: { text: secret("The config as YAML, fit for a VM's user data.") },
+    outputs: {
+      text: secret("The config as YAML, fit for a VM's user data."),
+      digest: described("A hash that changes when the config's values do. It is keyed by the cluster's secrets.", text),
+    },
   },
   {
     Class: talos.ConfigApply,

@@ -12,6 +12,11 @@ import { propertyOf, type Layout, type TalosResource } from "./resource";
 export interface CertificateArgs {
   /** How long the certificate is valid. A change issues a new one. Default: `"365d"`. */
   readonly lifetime?: pulumi.Input<Duration>;
+  /**
+   * When the certificate becomes valid, in RFC 3339. The lifetime counts from then, or from the issue if that is later.
+   * Default: five minutes before it is issued.
+   */
+  readonly notBefore?: pulumi.Input<string>;
   /** An `up` this close to the expiry, or after it, issues a new certificate. Default: a third of the lifetime. */
   readonly renewBefore?: pulumi.Input<Duration>;
 }
@@ -39,16 +44,18 @@ export function certificateLayout(
 export interface Validity {
   readonly lifetime: number;
   readonly renewBefore?: number;
+  /** In RFC 3339. */
+  readonly notBefore?: string;
 }
 
 /** The inputs that both kinds share. `check` fills in the two empty secrets. */
-export function validityInputs({ lifetime, renewBefore = Math.floor(lifetime / 3) || 0 }: Validity) {
+export function validityInputs({ lifetime, notBefore, renewBefore = Math.floor(lifetime / 3) || 0 }: Validity) {
   if (renewBefore >= lifetime) {
     throw new ConfigError([
       { path: "renewBefore", message: "must be shorter than the lifetime, or every `up` renews" },
     ]);
   }
-  return { lifetime, renewBefore, certificate: "", __specimen: "" };
+  return { lifetime, renewBefore, ...(notBefore && { notBefore }), certificate: "", __specimen: "" };
 }
 
 /** The file around the resource's certificate. Unknown until the resource exists, so nothing dials in a first preview. */

@@ -44,6 +44,8 @@ const renderings = new WeakMap<object, Rendering>();
 export class MachineConfiguration extends TalosResource {
   /** The config as YAML, fit for a VM's user data. Secret. */
   readonly text: pulumi.Output<string>;
+  /** A hash that changes when the config's values do. It is keyed by the cluster's secrets, so it is not secret. */
+  readonly digest: pulumi.Output<string>;
 
   constructor(name: string, args: MachineConfigurationArgs, opts?: pulumi.CustomResourceOptions) {
     const result = prepare(resolveArguments(args), (given) => {
@@ -76,6 +78,7 @@ export class MachineConfiguration extends TalosResource {
           );
     renderings.set(this, { result, isControlPlane, takers });
     this.text = outputOf(this, async () => (await result).configuration.text, { isSecret: true });
+    this.digest = outputOf(this, async () => (await result).configuration.digest);
     printPlan(this, async () =>
       takers.length > 0 ? planOf() : configurationPlanOf(this, (await result).configuration.view),
     );
