@@ -23,6 +23,9 @@ import { declareParts } from "./parts";
 import { type ClusterPlan, planCluster } from "./plan";
 import { textOf } from "./rendered-parts";
 
+/** Without this field TypeScript cannot tell the two forms apart, and widens a `type` that `map` returns to `string`. */
+type OwnInventoryArgs = ClusterArgs & { readonly configuration?: undefined };
+
 /**
  * A cluster from an inventory or a ClusterConfiguration: configured, bootstrapped, and changed one control plane or
  * one batch at a time.
@@ -46,7 +49,7 @@ export class Cluster extends pulumi.ComponentResource {
   /** What is known of each node, once its own change is done. It is secret only if a part of it came from a secret. */
   readonly nodes: Readonly<Record<string, pulumi.Output<ClusterNode>>>;
 
-  constructor(name: string, args: ClusterArgs | ConfiguredClusterArgs, opts?: pulumi.ComponentResourceOptions) {
+  constructor(name: string, args: OwnInventoryArgs | ConfiguredClusterArgs, opts?: pulumi.ComponentResourceOptions) {
     const { configuration, ...own } = args as ClusterArgs & Partial<ConfiguredClusterArgs>;
     const handover = configuration === undefined ? undefined : takeConfiguration(configuration, args.allowChanges);
     if (handover)
