@@ -4,7 +4,7 @@ import { readBytes } from "../clients/files/read";
 import { decodeText } from "../config/yaml/text";
 import { ConfigError } from "../core/problem";
 import { isList, type Value, valueAt } from "../core/value";
-import { bundleId } from "../pki/bundle-id";
+import { bundleId, everyBundleId } from "../pki/bundle-id";
 import { formatMarkdown } from "../plan/markdown";
 import { readPreview } from "../plan/preview-json";
 import { EXIT } from "./exit";
@@ -31,18 +31,25 @@ export function runPlan(file: string): Promise<number> {
   });
 }
 
+/** The kinds that store a bundle, and its output. After a rotation they differ, and a Claim has what its machines have. */
+const HOLDERS = [
+  ["Claim", "bundle"],
+  ["RotatedCAs", "text"],
+  ["ClusterSecrets", "text"],
+] as const;
+
 export function runSecrets(id: string, file: string, out: string): Promise<number> {
   return reporting(false, EXIT.failed, async () => {
     const command = "pulumi stack export --show-secrets";
     const resources = valueAt(await readJson(file, command), ["deployment", "resources"]);
-    const bundles = (isList(resources) ? resources : []).flatMap((resource) => {
-      const type = valueAt(resource, ["type"]);
-      const key = typeof type === "string" && { Claim: "bundle", ClusterSecrets: "text" }[type.split(":").at(-1)!];
-      const json = key && valueAt(resource, ["outputs", key, "plaintext"]);
-      return typeof json === "string" ? [JSON.parse(json) as string] : [];
-    });
-    // During a CA rotation several bundles have one id, and the longest holds both the old CA and the new.
-    const [bundle] = bundles.filter((text) => bundleId(text) === id).sort((a, b) => b.length - a.length);
+    const bundles = HOLDERS.flatMap(([kind, key]) =>
+      (isList(resources) ? resources : []).flatMap((resource) => {
+        const [type, json] = [valueAt(resource, ["type"]), valueAt(resource, ["outputs", key, "plaintext"])];
+        const isHolder = typeof type === "string" && type.endsWith(`:${kind}`);
+        return isHolder && typeof json === "string" ? [JSON.parse(json) as string] : [];
+      }),
+    );
+    const bundle = bundles.find((text) => everyBundleId(text).includes(id));
     if (bundle === undefined) {
       const others = [...new Set(bundles.map(bundleId))].join(", ");
       const fix = others

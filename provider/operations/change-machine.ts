@@ -46,7 +46,10 @@ export interface MachineChange {
   readonly owner: Owner;
   /** The plan that the resource's check has shown. No other step is taken. */
   readonly shown: Plan;
-  readonly question: Pick<MachineQuestion, "choice" | "allowChanges" | "drains" | "skipsDrain" | "hasNewSecrets">;
+  readonly question: Pick<
+    MachineQuestion,
+    "choice" | "allowChanges" | "drains" | "skipsDrain" | "hasNewSecrets" | "rotating"
+  >;
   /** The other control planes that the program knows of, those that it has just dropped among them. */
   readonly peers: readonly Peer[];
   /** Absent for a lone ConfigApply. `settle` is how long the machine must stay healthy after a change, in seconds. */

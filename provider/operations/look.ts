@@ -71,6 +71,7 @@ export async function observe(operation: Operation, client: TalosClient): Promis
     // Talos lists the merged index of kernel modules as an extension too.
     extensions: extensions.map(({ name }) => name).filter((name) => name !== "schematic" && name !== "modules.dep"),
     secureBoot: security?.secureBoot,
+    bootsUki: security?.bootedWithUki === true,
     bootId,
     active,
     activeDigest,

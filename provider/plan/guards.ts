@@ -1,7 +1,8 @@
 // Machines that must not get the program's config, whatever that config says.
 import type { Config } from "../config/document";
 import { ConfigError } from "../core/problem";
-import { valueAt } from "../core/value";
+import { hasUnknown } from "../core/unknown";
+import { isList, valueAt } from "../core/value";
 import type { Version } from "../core/version";
 import { type GuardedChange, refuseUnlessAllowed } from "./allow-changes";
 import { staticNodeName } from "./breaking-changes";
@@ -58,6 +59,20 @@ export function cannotBecomeWorker(machine: Peer): ConfigError {
 
 export function refuseOtherRole(machine: Peer & { readonly controlPlane: boolean }, seen: Sighting): void {
   if (!machine.controlPlane && isControlPlane(seen)) throw cannotBecomeWorker(machine);
+}
+
+/** Talos accepts kernel arguments for such a machine, and never uses them. */
+export function refuseInertKernelArguments(machine: Peer, { bootsUki }: Sighting, before: Config, after: Config): void {
+  const argumentsIn = (config: Config) => {
+    const list = valueAt(config[0], ["machine", "install", "extraKernelArgs"]);
+    return isList(list) ? list : [];
+  };
+  const isAdded = argumentsIn(after).some((each) => !hasUnknown(each) && !argumentsIn(before).includes(each));
+  if (!bootsUki || !isAdded) return;
+  throw refusal(
+    `${label(machine)} boots a unified kernel image, so new kernel arguments in its config would have no effect`,
+    "put them in a schematic, or give them only to the nodes that boot with GRUB",
+  );
 }
 
 export const isInit = (config: Config) => valueAt(config[0], ["machine", "type"]) === "init";

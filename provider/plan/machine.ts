@@ -228,6 +228,7 @@ function refuseConfig(question: MachineQuestion, before: Config, after: Config, 
   if (before === after) return;
   if (seen) guards.refuseSecondEtcd(wanted, after, seen, question.clusterHasEtcd);
   else if (!question.stored?.controlPlane) guards.refuseSecondEtcd(wanted, after, undefined, true);
+  if (seen) guards.refuseInertKernelArguments(wanted, seen, before, after);
   guards.refuseNewerKubelet(wanted, before, after, question.apiServer);
   const objections = breakingChanges({ before, after, masked, identity: seen?.identity, rotating: question.rotating });
   const named = objections.map((each) => ({ ...each, message: `${label(wanted)}: ${each.message}` }));

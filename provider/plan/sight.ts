@@ -33,6 +33,8 @@ export interface Sighting extends RunningImage {
   /** Whether its platform can hand it a config at boot. */
   readonly isCloud: boolean;
   readonly bootId: string;
+  /** It boots a unified kernel image, whose command line is built in. */
+  readonly bootsUki: boolean;
   readonly active: Config;
   readonly activeDigest: string;
   /** The config for the next boot. Absent where Talos does not tell. */

@@ -3,9 +3,10 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
+import { bundleId } from "../../provider/pki/bundle-id";
 import { Fleet } from "../support/cluster";
 import { answersTo, expectNoLeak, secretsIn } from "../support/e2e";
-import { killTree, mustRun, run, scratch } from "../support/run";
+import { killTree, mustRun, run, scratch, talosFleet } from "../support/run";
 
 function saved(text) {
   const file = path.join(scratch(), "file");
@@ -64,6 +65,12 @@ test.each([
   const last = await stack.outputs();
   for (const { address } of Object.values(machines)) expect(await answersTo(last.talosconfig, address)).toBe(true);
   await stack.previewsNoChange();
+
+  // The id of the first secrets, as a destroy's warning gives it, finds those that the machines have now.
+  const out = path.join(scratch(), "secrets.yaml");
+  const { stdout: input } = await stack.pulumi(["stack", "export", "--show-secrets"]);
+  await talosFleet(["secrets", bundleId(old.secrets), "--out", out], { input });
+  expect(fs.readFileSync(out, "utf8")).toBe(last.secrets);
   await expectNoLeak(
     stack,
     [old, fresh, last].flatMap(({ secrets }) => secretsIn(secrets)),

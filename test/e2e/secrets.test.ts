@@ -64,7 +64,7 @@ describe("client certificates", () => {
     await stack.set({ validity: { lifetime: "1s", renewBefore: 0 } }).up();
     const expiring = await certificates(stack);
     await sleep(1100);
-    expect(await stack.must(["up", "--yes"])).toMatch(/gets a new certificate: the current one expired/);
+    expect(await stack.must(["up", "--yes"])).toMatch(/will get a new certificate: the current one expired/);
     const after = await certificates(stack);
     after.forEach(({ validTo }, index) =>
       expect(Date.parse(validTo)).toBeGreaterThan(Date.parse(expiring[index].validTo)),

@@ -7,6 +7,7 @@ import { explainStatus } from "../../provider/clients/talos/error";
 import { methodOf } from "../../provider/clients/talos/wire";
 import { Listener } from "../../provider/simulator/listener";
 import { registerCalls } from "../../provider/simulator/server";
+import { lifetime } from "../../provider/simulator/world";
 
 const listeners = new Map();
 const { open } = Listener;
@@ -32,7 +33,7 @@ function refusalOf(machine, credentials) {
 }
 
 function connectionTo(target, credentials, run) {
-  const closed = new AbortController();
+  const closed = lifetime();
   const error = (name, failure) => new TalosError(target, name, failure);
   async function* call(name, request) {
     if (run.killed || closed.signal.aborted) throw error(name, { kind: "closed", reason: "the call was cancelled" });

@@ -6,9 +6,7 @@ function writesTo(fleet, name) {
   const calls = [];
   const { address } = fleet.machines[name];
   onTestFinished(
-    fleet.simulator.intercept(
-      ({ node, call, writes }) => void (writes && node === address && calls.push(call)),
-    ),
+    fleet.simulator.intercept(({ node, call, writes }) => void (writes && node === address && calls.push(call))),
   );
   return calls;
 }

@@ -1,8 +1,10 @@
 import { X509Certificate } from "node:crypto";
+import fs from "node:fs";
 import { describe, expect, test } from "vitest";
 import { parseSecrets } from "../../../sdk/config";
 import { Fleet, immediate, needsReboot, PROGRAM } from "../../support/cluster";
 import { LocalStack } from "../../support/local-stack";
+import { scratch } from "../../support/run";
 import { answersTo } from "../../support/e2e";
 
 const NODES = ["cp-1", "cp-2", "cp-3", "w-1", "w-2"];
@@ -145,6 +147,16 @@ test("a rotation goes with another change, keeps a staged config staged, and kee
   await fleet.stack.refresh();
   await fleet.up();
   expect(worker.config).toContain('vm.swappiness: "7"');
+});
+
+test("with backup, a snapshot is saved before any machine sees the new CA", async () => {
+  const directory = scratch();
+  const fleet = await Fleet.running(SMALL, { backup: { directory } });
+  const saved = [];
+  const stop = fleet.simulator.intercept(({ writes }) => void (writes && saved.push(fs.readdirSync(directory).length)));
+  expect(await fleet.stack.set({ rotateCAs: { talos: 1 } }).previewAndUp()).toContain("will first save a snapshot");
+  stop();
+  expect(new Set(saved)).toEqual(new Set([1]));
 });
 
 test("a worker that is reached through an endpoint is rotated too", async () => {
