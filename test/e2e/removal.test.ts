@@ -57,7 +57,8 @@ describe("a Cluster with reset", () => {
     fleet.machines["w-3"].powerOff();
     fleet.drop("w-1").set(BRIEF);
     expect(harm(await attempt("up", ...YES, "--continue-on-error"))).toEqual([]);
-    // The engine may have deleted a resource that a skipped one still depends on.
+    // The engine deletes a resource that a skipped one still depends on, and may then crash.
+    await stack.pulumi(["cancel", "--yes"]);
     await stack.pulumi(["state", "repair", "--yes"]);
     expect((await fleet.up({ nodes, ...PATIENT })).events).toEqual([]);
   });
@@ -77,6 +78,7 @@ describe("a Cluster with reset", () => {
     expect(attempts.flatMap(harm)).toEqual([]);
     fleet.expectIntact();
     fleet.machines["cp-2"].heal();
+    await fleet.simulator.settled();
     expect((await fleet.up({ nodes, ...PATIENT })).names("apply")).toEqual([]);
   });
 
@@ -88,6 +90,7 @@ describe("a Cluster with reset", () => {
     expect(output).toMatch(/warning: w-1 .*does not answer/);
     expect(events.filter(({ type }) => type === "reset").map(({ hostname }) => hostname)).toEqual(["w-2"]);
     fleet.machines["w-1"].heal();
+    await fleet.simulator.settled();
   });
 
   test("wipes nothing when one up drops a node and goes from reset to leave", async () => {

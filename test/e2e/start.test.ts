@@ -6,7 +6,9 @@ test("npm start's script prints the README's preview, and leaves nothing behind"
   const before = fs.readdirSync(".");
   const { stdout } = await mustRun(process.execPath, ["scripts/start.mjs"]);
   const [, preview] = /```text\n(.*?)```/s.exec(fs.readFileSync("README.md", "utf8"));
-  expect(stdout).toContain(preview);
+  // The README shortens the images' names. Its cluster has Kubernetes, so there the drain is our own.
+  const shown = stdout.replace(/(?<=factory\.talos\.dev\/)[^:]*/g, "…").replace(" by Talos", "");
+  expect(shown).toContain(preview.replace(/^(?=.)/gm, "    "));
   expect(fs.readdirSync(".").filter((name) => name.startsWith("Pulumi"))).toEqual(
     before.filter((name) => name.startsWith("Pulumi")),
   );

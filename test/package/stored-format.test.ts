@@ -8,6 +8,8 @@ import { scratch } from "../support/run";
 import { addressesOf, FIXTURES, NAMES, OS_VERSION, PASSPHRASE, PROGRAM, record } from "./stored-stack";
 
 const PREFIX = "pulumi-nodejs:dynamic/talos:";
+/** An output that becomes a secret keeps its value. */
+const opened = (_key, value) => (value?.plaintext ? JSON.parse(value.plaintext) : value);
 const deploymentIn = (file) => JSON.parse(fs.readFileSync(file, "utf8")).deployment;
 
 test("the newest fixture holds each kind of resource: else add it to the program, and run `npm run record-state`", async () => {
@@ -25,7 +27,9 @@ describe.each(FIXTURES.map((file, index) => [index + 1, file]))("state of format
   const importState = (text) => stack.must(["stack", "import", "--file", path.join(scratch({ state: text }), "state")]);
   const revealed = async () => (await stack.pulumi(["stack", "export", "--show-secrets"])).stdout;
   const outputsByUrn = async () =>
-    Object.fromEntries(JSON.parse(await revealed()).deployment.resources.map(({ urn, outputs }) => [urn, outputs]));
+    Object.fromEntries(
+      JSON.parse(await revealed(), opened).deployment.resources.map(({ urn, outputs }) => [urn, outputs]),
+    );
 
   beforeAll(async () => {
     fixture = deploymentIn(file);

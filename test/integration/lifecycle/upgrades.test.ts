@@ -16,6 +16,15 @@ describe("an upgrade of Talos", () => {
     expect(fleet.machines["w-1"]).toMatchObject({ osVersion: "v1.14.1", kernelArgs: ["mitigations=off"] });
   });
 
+  test("is not promised new kernel arguments on a machine that boots a UKI", async () => {
+    const fleet = await Fleet.create(["cp-1"], { talosVersion: "v1.11" });
+    fleet.machines["cp-1"].replace({ bootloader: "sd-boot" });
+    await fleet.simulator.settled();
+    await fleet.up();
+    const base = { machine: { install: { extraKernelArgs: ["mitigations=off"] } } };
+    expect(await fleet.stack.set({ base }).previewFails()).toContain("boots a unified kernel image");
+  });
+
   test("with the stock installer keeps the running platform, schematic and Secure Boot", async () => {
     const fleet = await Fleet.create(["cp-1"]);
     const node = fleet.machines["cp-1"];
