@@ -41,3 +41,4 @@ resources:
 outputs:
   talosconfig: ${cluster.talosconfig}
   kubeconfig: ${cluster.kubeconfig}
+  workerVersion: ${cluster.nodes["w-1"].runningVersion}

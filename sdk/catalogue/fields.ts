@@ -3,6 +3,7 @@ import type { Fields, Shape } from "../../provider/core/shape";
 import { schematicFields } from "../../provider/inventory/schematic-shape";
 import { inventoryFields, layerFields, nodeShape, settingsFields } from "../../provider/inventory/shapes";
 import { nodeAddress } from "../../provider/resources/arguments";
+import { CLUSTER_FIELDS } from "../../provider/resources/cluster";
 
 /** A field's effect, and its default in words. A description may end with its default, or with when it is required. */
 export function wordsFor({ description = "", default: value, defaultNote }: Shape) {
@@ -27,6 +28,7 @@ export const isTalosSection = (shape: Shape) => shape === settingsFields.machine
 export const isOfLayer = (key: string, shape: Shape) => (layerFields as Fields)[key] === shape;
 
 function fieldsOf(shape: Shape): Fields | undefined {
+  if (shape.type === "list") return fieldsOf(shape.item);
   if (shape.type === "map") return fieldsOf(shape.value);
   if (shape.type === "either") return shape.forms.map(fieldsOf).find(Boolean);
   return shape.type === "object" ? shape.fields : undefined;
@@ -37,7 +39,15 @@ const SHARED_TYPES = new Map([
   [fieldsOf(nodeShape), "Node"],
   [fieldsOf(inventoryFields.pools), "Pool"],
   [fieldsOf(nodeAddress), "NodeAddress"],
+  [fieldsOf(fieldsOf(layerFields.vip)!.deviceSelector!), "DeviceSelector"],
+  [fieldsOf(CLUSTER_FIELDS.reset), "Reset"],
+  [fieldsOf(CLUSTER_FIELDS.restoreFrom), "SnapshotFile"],
+  [fieldsOf(CLUSTER_FIELDS.rotateCAs), "Rotation"],
   [schematicFields, "Schematic"],
+  [fieldsOf(schematicFields.customization), "SchematicCustomization"],
+  [fieldsOf(schematicFields.meta), "SchematicMeta"],
+  [fieldsOf(schematicFields.overlay), "SchematicOverlay"],
+  [fieldsOf(schematicFields.secureBoot), "SchematicSecureBoot"],
 ]);
 
 /** The name of an object or an enum. `byPlace` is for one that only a single place has. */

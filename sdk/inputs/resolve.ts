@@ -2,6 +2,7 @@
 // `apply` never runs on an unknown value and hides which part of an
 // object is secret, so a first preview and the masking both need the fields that Pulumi's types leave out.
 import * as pulumi from "@pulumi/pulumi";
+import { ConstructRequest } from "@pulumi/pulumi/proto/provider_pb";
 import { setOwn } from "../../provider/core/value";
 import type { Path } from "../../provider/core/problem";
 import { hasUnknown, UNKNOWN } from "../../provider/core/unknown";
@@ -93,6 +94,21 @@ export function engineHasAnswered(): Promise<void> {
   return (pulumi.runtime as unknown as { waitForRPCs(): Promise<void> }).waitForRPCs();
 }
 
+/**
+ * Pulumi's SDK searches each argument of a plugin's component for an Output if the engine lists dependencies for it,
+ * and throws at a `null` on the way. An argument that has Outputs carries its dependencies in them, and needs no list.
+ */
+export function allowNullBesideOutputs(): void {
+  const listed = Reflect.get(ConstructRequest.prototype, "getInputdependenciesMap");
+  ConstructRequest.prototype.getInputdependenciesMap = function (this: ConstructRequest) {
+    const dependencies = listed.call(this);
+    for (const [key, value] of Object.entries(this.getInputs()?.toJavaScript() ?? {})) {
+      if (JSON.stringify(value).includes(pulumi.runtime.specialOutputValueSig)) dependencies.del(key);
+    }
+    return dependencies;
+  };
+}
+
 function isPlain(value: object): boolean {
   const prototype: unknown = Object.getPrototypeOf(value);
   return Array.isArray(value) || prototype === Object.prototype || prototype === null;
@@ -133,6 +149,16 @@ export function objectOutputOf<T extends object>(
   const isSecret = computing.then((result) => result.isSecret);
   const Output = pulumi.Output as unknown as OutputConstructor;
   return quiet(new Output([resource], value, Promise.resolve(true), isSecret, Promise.resolve([resource])));
+}
+
+/** One Output for a mapping of them, for the engine alone: it is secret if any is, and unknown only in their places. */
+export function joinedOutputOf(outputs: object): pulumi.Output<unknown> {
+  const resolving = resolve(outputs);
+  const value = resolving.then((resolved) => resolved.value);
+  const isSecret = resolving.then(({ secrets }) => secrets.length > 0);
+  const resources = resolving.then(({ dependencies }) => dependencies.map(({ resource }) => resource));
+  const Output = pulumi.Output as unknown as OutputConstructor;
+  return quiet(new Output([], value, Promise.resolve(true), isSecret, resources));
 }
 
 /** The Output still rejects for whoever uses it, but it is no unhandled rejection if nobody does. */

@@ -4,7 +4,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { RESOURCES } from "../catalogue";
 import { type Entry, tokenOf } from "../catalogue/entry";
 import { type Host, withHost } from "../dynamic/host";
-import { engineHasAnswered, resolve, resourceAt } from "../inputs/resolve";
+import { engineHasAnswered, joinedOutputOf, resolve, resourceAt } from "../inputs/resolve";
 import { Declared, urnOf } from "./declared";
 import { withFiles } from "./files";
 import { stepTypeOf } from "./steps";
@@ -25,13 +25,18 @@ export function componentsOf(): NonNullable<pulumi.provider.Provider["construct"
     const { component, resource } = withHost(host, () => declare(entry, name, args, opts));
     await declared.add(component, resource, args);
 
-    const fields = resource as unknown as pulumi.Inputs;
-    const state = Object.fromEntries(Object.keys(entry.outputs).map((key): [string, unknown] => [key, fields[key]]));
     // The plans are printed just after the last child is done, and the run may end as soon as this returns.
     await engineHasAnswered();
     await setImmediate();
-    return { urn: component.urn, state };
+    return { urn: component.urn, state: outputsOf(entry, resource) };
   };
+}
+
+/** A YAML program that takes a whole mapping gets `{}` for each secret inside it, so the mapping is made secret. */
+function outputsOf({ outputs }: Entry, resource: pulumi.Resource): pulumi.Inputs {
+  const fields = resource as unknown as Record<string, object>;
+  const whole = (field: object) => (pulumi.Output.isInstance(field) ? field : joinedOutputOf(field));
+  return Object.fromEntries(Object.keys(outputs).map((key) => [key, whole(fields[key]!)]));
 }
 
 /** A class that is no component gets one around it. Its options then go to the one that they work on. */

@@ -4,6 +4,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { realEnvironment } from "../../provider/operations/environment";
 import { Session } from "../../provider/operations/session";
 import { providersOf } from "../../provider/resources";
+import { allowNullBesideOutputs } from "../inputs/resolve";
 import { componentsOf } from "./components";
 import { invoke } from "./lookups";
 import { pluginSchema } from "./schema";
@@ -33,6 +34,7 @@ const session = new Session(realEnvironment({ say, isCancelled: () => isCancelle
 const parent = process.ppid;
 setInterval(() => process.ppid !== parent && process.exit(1), 250).unref();
 
+allowNullBesideOutputs();
 void pulumi.provider.main(
   {
     version,

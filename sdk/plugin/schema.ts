@@ -52,7 +52,7 @@ class Types {
     const name = typeNameOf(shape, place);
     switch (shape.type) {
       case "string":
-        return shape.values ? this.named(name, { ...TEXT, enum: shape.values.map((value) => ({ value })) }) : TEXT;
+        return shape.values ? this.named(name, { ...TEXT, enum: shape.values.map(constantOf) }) : TEXT;
       case "duration":
         return TEXT;
       case "list":
@@ -80,6 +80,15 @@ class Types {
     return { $ref: `#/types/${tokenOf(name)}` };
   }
 }
+
+/** Without a name, Go's constant for `kubernetes-api` would be `ClusterHealth_Kubernetes_Api`. */
+const constantOf = (value: string) => ({
+  value,
+  name: value
+    .match(/[a-z\d]+/gi)
+    ?.map(capitalised)
+    .join(""),
+});
 
 const placeOfForm = (form: Shape, place: string) => (form.type === "string" ? `${place}Name` : place);
 

@@ -35,11 +35,16 @@ test("the package holds the build, the manual and a licence, and no tests, stand
     "LICENSE",
     "README.md",
     "package.json",
+    "plugin/PulumiPlugin.yaml",
+    "plugin/package.json",
+    "plugin/pulumi-resource-talos-fleet",
   ]);
   expect(files).toEqual(
     expect.arrayContaining([...MANUAL.filter((page) => page.startsWith("docs")), "examples/quickstart/index.ts"]),
   );
-  expect(packed.files.find((file) => `./${file.path}` === manifest.bin["talos-fleet"]).mode & 0o111).toBe(0o111);
+  for (const command of Object.values(manifest.bin)) {
+    expect(packed.files.find((file) => `./${file.path}` === command).mode & 0o111).toBe(0o111);
+  }
 });
 
 test("publint finds no fault", async () => {
@@ -81,6 +86,9 @@ test.each([
   await stack.up();
   expect(simulator.nodes[0].hostname).toBe("cp-1");
   expect(simulator.nodes[0].config).toBe((await stack.outputs()).config);
+
+  const schema = await stack.must(["package", "get-schema", "./node_modules/pulumi-talos-fleet/plugin"]);
+  expect(schema).toContain('"talos-fleet:index:Cluster"');
 });
 
 async function npmHonoursAllowScripts() {

@@ -2,10 +2,11 @@
 import { beforeAll, expect, test, vi } from "vitest";
 import { QUICK } from "../../support/cluster";
 import { expectNoLeak, freePort, secretsIn, simulate } from "../../support/e2e";
-import { changesAmong, EXECUTABLE, yamlStack } from "./support";
+import { changesAmong, yamlStack, YES } from "./support";
 
 const PASSWORDS = ["first-Hunter2-value", "second-Hunter2-value"];
-const UP = ["up", "--yes", "--skip-preview"];
+const SECRET = { ciphertext: expect.any(String) };
+const UP = ["up", ...YES];
 
 let simulator, stack, bundle, cp, first, second;
 const settings = { name: "prod", swappiness: "10" };
@@ -36,7 +37,7 @@ function write(changes = {}) {
 beforeAll(async () => {
   simulator = await simulate({ nodes: 3, osVersion: "v1.12.6", delays: QUICK });
   [cp, first, second] = simulator.nodes;
-  stack = await yamlStack(simulator, EXECUTABLE, { "label.yaml": "machine: { nodeAnnotations: { from: file } }" });
+  stack = await yamlStack(simulator, { "label.yaml": "machine: { nodeAnnotations: { from: file } }" });
   await stack.setPassword(PASSWORDS[0]);
   write({
     clusterEndpoint: `https://127.0.0.1:${await freePort()}`,
@@ -52,8 +53,8 @@ test("is previewed with its unknowns and masks, and created with one bootstrap",
   const output = await stack.must(["up", "--yes"]);
   expect(output).toContain("3 nodes (cp-1, w-1, w-2):");
   expect(output).toMatch(/machine\.token.*\[unknown\]/);
-  expect(output).toMatch(/nodeAnnotations\.shown.*visible/);
-  expect(output).toMatch(/nodeAnnotations\.hidden.*\[secret/);
+  expect(output).toMatch(/nodeAnnotations.*hidden: \[secret\], shown: "visible"/);
+  for (const run of output.split("Updating (test)")) expect(run).toMatch(/warning: .*w-2.* no fingerprint is set/);
   expect(simulator.find({ type: "bootstrap" })).toHaveLength(1);
   for (const part of [PASSWORDS[0], "from: text", "from: file"]) expect(second.config).toContain(part);
   const outputs = await stack.outputs();
@@ -74,6 +75,10 @@ test("previews a changed field, fails at an unhealthy node within customTimeouts
   expect(failed.output).toMatch(/w-1 .*kubelet/);
   expect(failed.output).not.toMatch(/^\s+at .*\.js:\d+/m);
   expect(failed.nodes("apply")).toEqual([cp.address, first.address]);
+  const { resources } = (await stack.state()).deployment;
+  const halfDone = resources.find(({ urn }) => urn.endsWith("ConfigApply::prod-w-1"));
+  expect(halfDone.initErrors).toHaveLength(1);
+  expect(halfDone.outputs).toMatchObject({ access: SECRET, identity: SECRET });
 
   write({ options: undefined });
   let engine;
@@ -96,24 +101,24 @@ test("shows a hand edit after a refresh, and undoes it", async () => {
   expect(nodes("apply")).toEqual([first.address]);
 });
 
-test("wipes no dropped node of a protected Cluster", async () => {
-  const { "w-2": _, ...nodes } = settings.nodes;
-  const { output, events } = await write({ nodes, options: { protect: true } }).record((stack) => stack.upFails());
-  expect(output).toMatch(/w-2.*protect/);
-  expect(changesAmong(events)).toEqual([]);
+test("changes no machine when a node is renamed", async () => {
+  const { "w-1": renamed, ...others } = settings.nodes;
+  expect(
+    changesAmong((await write({ nodes: { ...others, web: renamed } }).record((stack) => stack.up())).events),
+  ).toEqual([]);
 });
 
-test("wipes a dropped node, and not a renamed one", async () => {
-  const { "w-1": renamed, ...others } = settings.nodes;
-  const { nodes } = await write({ nodes: { ...others, web: renamed }, options: undefined }).record((stack) =>
-    stack.up(),
-  );
-  expect(nodes("reset")).toEqual([second.address]);
+test("wipes a dropped node, but not while the Cluster is protected", async () => {
+  const { "w-2": _, ...nodes } = settings.nodes;
+  const { output, events } = await write({ nodes, options: { protect: true } }).record((stack) => stack.upFails());
+  expect(output).toMatch(/w-2.* is protected/);
+  expect(changesAmong(events)).toEqual([]);
+  expect((await write({ options: undefined }).record((stack) => stack.up())).nodes("reset")).toEqual([second.address]);
 });
 
 test("refuses a new name that would lose the CA, and takes one with an alias", async () => {
-  const { output, events } = await write({ name: "renamed" }).record((stack) => stack.upFails());
-  expect(output).toMatch(/trusts/);
+  const { output, events } = await write({ name: "renamed" }).record((stack) => stack.mustFail(["up", "--yes"]));
+  expect(output).toMatch(/another CA.*give it its old name again or an alias/);
   expect(output).not.toMatch(/^\s+at .*\.js:\d+/m);
   const aliases = ["urn:pulumi:test::test::talos-fleet:index:Cluster::prod"];
   const renamed = await write({ options: { aliases } }).record((stack) => stack.up());

@@ -1,5 +1,4 @@
-// The single resources and a look-up, from a YAML program and through the plugin's folder. Each test builds on the last.
-import path from "node:path";
+// The single resources and a look-up, from a YAML program. Each test builds on the last.
 import { beforeAll, expect, test } from "vitest";
 import { QUICK } from "../../support/cluster";
 import { expectNoLeak, freePort, secretsIn, simulate } from "../../support/e2e";
@@ -27,19 +26,21 @@ function write({ secretsName = "secrets", workerName = "worker", options = {} } 
     });
   const apply = (config, { address }, more) =>
     resource("ConfigApply", { configuration: `\${${config}}`, node: address, onDestroy: "reset" }, more);
-  const getDisks = { function: "talos-fleet:getDisks", arguments: { node: simulator.addresses[2] }, return: "disks" };
+  const query = { node: simulator.addresses[2], selector: "disk.transport == 'nvme'" };
+  const getDisks = { function: "talos-fleet:getDisks", arguments: query, return: "disks" };
   return stack.write({
     variables: { disks: { "fn::invoke": getDisks } },
     resources: {
       secrets: { type: "talos-fleet:ClusterSecrets", name: secretsName, properties: { talosVersion: "v1.12" } },
       workerConfig: configuration("worker"),
       worker: apply("workerConfig", worker, { name: workerName, options }),
-      cpConfig: { ...configuration("controlplane"), options: { dependsOn: ["${workerConfig}"] } },
-      cp: apply("cpConfig", cp),
+      cpConfig: configuration("controlplane"),
+      cp: apply("cpConfig", cp, { options: { dependsOn: ["${workerConfig}"] } }),
       bootstrap: resource("Bootstrap", { secrets: "${secrets}", controlPlanes: ["${cp.node}"] }),
       health: resource(
         "Health",
-        { controlPlanes: ["${cp.node}"], level: "etcd" },
+        // A null may stand before an Output.
+        { controlPlanes: ["${cp.node}"], level: "etcd", triggers: [null, "${cp.runningVersion}"] },
         { options: { dependsOn: ["${bootstrap}"] } },
       ),
       talosconfig: resource("Talosconfig", { clusterName: "lone", endpoints: ["${cp.node}"] }),
@@ -52,14 +53,15 @@ beforeAll(async () => {
   simulator = await simulate({ nodes: 3, osVersion: "v1.12.6", delays: QUICK });
   [cp, worker] = simulator.nodes;
   clusterEndpoint = `https://127.0.0.1:${await freePort()}`;
-  stack = await yamlStack(simulator, path.resolve("plugin"));
+  stack = await yamlStack(simulator);
   await stack.setPassword(PASSWORD);
 });
 
 test("a worker is configured after the control plane with its secrets, though the program has it first", async () => {
   const { output, nodes } = await write().record((stack) => stack.must(["up", "--yes"]));
   expect(nodes("apply")).toEqual([cp.address, worker.address]);
-  expect(output.match(/^ +\+ machine\.type.*worker/gm)).toHaveLength(1);
+  expect(output).toMatch(/step:ConfigApply \(worker\):\n[^]*machine\.type: "worker"/);
+  expect(worker.config).toContain("disk: /dev/nvme0n1");
   const outputs = await stack.outputs();
   expect(outputs).toMatchObject({ version: "v1.12.6", talosconfig: expect.stringContaining(cp.address) });
   bundle = outputs.secrets;

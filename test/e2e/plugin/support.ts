@@ -5,17 +5,21 @@ import { during } from "../../support/e2e";
 import { Stack } from "../../support/pulumi";
 import { scratch } from "../../support/run";
 
-export const EXECUTABLE = path.resolve("plugin/pulumi-resource-talos-fleet");
+export const FOLDER = path.resolve("plugin");
+export const YES = ["--yes", "--skip-preview"];
 
-/** A stack of Pulumi's real YAML host, with the plugin from `source`. Its program may use the secret `${password}`. */
-export async function yamlStack(simulator, source, files = {}) {
-  const head = { name: "test", runtime: "yaml", config: { password: { type: "string", secret: true } } };
-  const folder = scratch({ ...files, "Pulumi.yaml": stringify({ ...head, packages: { "talos-fleet": source } }) });
-  const stack = await Stack.in(folder);
+/** A stack of Pulumi's real YAML host. After `setPassword`, its program may use the secret `${password}`. */
+export async function yamlStack(simulator, files = {}, options = {}) {
+  const head = { name: "test", runtime: "yaml", packages: { "talos-fleet": FOLDER } };
+  const folder = scratch({ ...files, "Pulumi.yaml": stringify(head) });
+  const stack = await Stack.in(folder, options);
   return Object.assign(stack, {
-    setPassword: (password) => stack.must(["config", "set", "--secret", "password", password]),
+    setPassword(password) {
+      head.config = { password: { type: "string", secret: true } };
+      return stack.must(["config", "set", "--secret", "password", password]);
+    },
     write(program) {
-      const project = { ...head, packages: { "talos-fleet": source }, ...program };
+      const project = { ...head, ...program };
       fs.writeFileSync(path.join(folder, "Pulumi.yaml"), stringify(project, { aliasDuplicateObjects: false }));
       return stack;
     },

@@ -1,0 +1,3 @@
+name: talos-go
+description: A control plane and a worker, from a Go program
+runtime: go
