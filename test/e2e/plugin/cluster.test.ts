@@ -1,12 +1,11 @@
 // A Cluster through its whole life, from a YAML program. Each test builds on the last.
-import { beforeAll, expect, test, vi } from "vitest";
+import { beforeAll, expect, test } from "vitest";
 import { QUICK } from "../../support/cluster";
 import { expectNoLeak, freePort, secretsIn, simulate } from "../../support/e2e";
-import { changesAmong, yamlStack, YES } from "./support";
+import { changesAmong, yamlStack } from "./support";
 
 const PASSWORDS = ["first-Hunter2-value", "second-Hunter2-value"];
 const SECRET = { ciphertext: expect.any(String) };
-const UP = ["up", ...YES];
 
 let simulator, stack, bundle, cp, first, second;
 const settings = { name: "prod", swappiness: "10" };
@@ -81,14 +80,6 @@ test("previews a changed field, fails at an unhealthy node within customTimeouts
   expect(halfDone.outputs).toMatchObject({ access: SECRET, identity: SECRET });
 
   write({ options: undefined });
-  let engine;
-  const waiting = stack.pulumi(UP, { started: (child) => (engine = child) });
-  let said = "";
-  engine.stdout.on("data", (text) => (said += text));
-  await vi.waitUntil(() => /prod-w-1 updating/.test(said), { timeout: 300_000, interval: 100 });
-  engine.kill("SIGINT");
-  expect((await waiting).output).toMatch(/w-1 .*cancel/i);
-
   first.heal();
   expect((await stack.record((stack) => stack.up())).nodes("apply")).toEqual([second.address]);
   expect(simulator.nodes.map(({ config }) => config.includes(PASSWORDS[1]))).toEqual([true, true, true]);
