@@ -42,7 +42,8 @@ test("in the doc comments of TypeScript", () => {
   const comments = new Map();
   const visited = new Set();
   function visit(node, owner) {
-    if (ts.isPropertySignature(node)) {
+    // A key of these types is one that must not be given.
+    if (ts.isPropertySignature(node) && !["never", "undefined"].includes(node.type.getText())) {
       const comment = node.jsDoc?.map((each) => ts.getTextOfJSDocComment(each.comment)).join() ?? "";
       comments.set(`${owner}.${node.name.getText()}`, { comment, isOptional: Boolean(node.questionToken) });
     }

@@ -87,7 +87,7 @@ test.each([
   expect(simulator.nodes[0].hostname).toBe("cp-1");
   expect(simulator.nodes[0].config).toBe((await stack.outputs()).config);
 
-  const schema = await stack.must(["package", "get-schema", "./node_modules/pulumi-talos-fleet/plugin"]);
+  const schema = await stack.must(["package", "get-schema", bin("pulumi-resource-talos-fleet")]);
   expect(schema).toContain('"talos-fleet:index:Cluster"');
 });
 
