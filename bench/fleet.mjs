@@ -31,8 +31,9 @@ async function project(folder, program, settings) {
   write("Pulumi.yaml", "name: bench\nruntime: { name: nodejs, options: { typescript: false } }\n");
   write("package.json", "{}");
   write("index.js", program);
+  const backend = localBackend(folder);
   const pulumi = (args, { env, started } = {}) =>
-    timed("pulumi", [...args, "--non-interactive"], { cwd: folder, env: { ...localBackend(folder), ...env }, started });
+    timed("pulumi", [...args, "--non-interactive"], { cwd: folder, env: { ...backend, ...env }, started });
   const set = (value) => write("settings.json", JSON.stringify({ ...settings, value }));
   await pulumi(["stack", "init", "bench"]);
   set("10");

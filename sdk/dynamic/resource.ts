@@ -85,12 +85,10 @@ export class TalosResource extends pulumi.CustomResource {
     const hideDiffs = ["view", "plan"];
     // Ignoring `run` would hide the refusal of that very option.
     const ignoreChanges = opts?.ignoreChanges?.filter((path) => !/^(\*|run)$/.test(path));
-    super(
-      typeOf(layout.kind),
-      name,
-      properties,
-      pulumi.mergeOptions({ ...opts, ignoreChanges }, { additionalSecretOutputs, dependsOn, hideDiffs }),
-    );
+    const merged = pulumi.mergeOptions({ ...opts, ignoreChanges }, { additionalSecretOutputs, hideDiffs });
+    // Merging makes an Output of the list, and Pulumi then searches each resource's whole Cluster for unknown values.
+    const options = merged.dependsOn ? pulumi.mergeOptions(merged, { dependsOn }) : { ...merged, dependsOn };
+    super(typeOf(layout.kind), name, properties, options);
     // The engine reports the problem. Under Pulumi's mocks, each Output would reject with it by itself.
     void outcome.then(({ problem }) => {
       if (problem !== undefined)
