@@ -2,6 +2,7 @@ export type {
   BackupArgs,
   ClusterArgs,
   ClusterConfigurationArgs,
+  DrainArgs,
   LayerArgs,
   NodeAddressArgs,
   NodeArgs,

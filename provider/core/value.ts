@@ -55,3 +55,8 @@ export function equalValues(a: Value | undefined, b: Value | undefined): boolean
   for (const key of keys) if (!Object.hasOwn(b, key) || !equalValues(a[key], b[key])) return false;
   return keys.length === Object.keys(b).length;
 }
+
+/** The object with only these keys, each of them present. */
+export function pick<T, Key extends keyof T>(object: T, ...keys: Key[]): Pick<T, Key> {
+  return Object.fromEntries(keys.map((key) => [key, object[key]])) as Pick<T, Key>;
+}

@@ -131,7 +131,7 @@ export function changedAuthorities(comparison: Comparison): Objection[] {
       change: "certificateAuthorities",
       message: `${names.join(", ")} would change, and what the cluster has issued would no longer be trusted`,
       otherwise:
-        "if the ClusterSecrets was renamed or moved, give it its old name again, or an alias. To rotate a CA, use rotateCAs",
+        "if the ClusterSecrets was renamed or moved, give it its old name again. To rotate a CA, use rotateCAs",
     },
   ];
 }

@@ -18,8 +18,9 @@ const refusal = (message: string, fix: string) => new ConfigError([{ message, fi
 export function trustsOtherCa(machine: Peer): ConfigError {
   return refusal(
     `${label(machine)} has a certificate of another CA, so it does not trust these secrets`,
-    "if the Cluster or the ClusterSecrets was renamed or moved, give it its old name again or an alias: the old " +
-      `secrets are still in the state. To adopt a running cluster, give its secrets as \`existing\`. And ${IS_IT_NEW}`,
+    "if the Cluster or the ClusterSecrets was renamed or moved, give it its old name again: the old secrets are " +
+      "still in the state. After an `up`, rename it with an alias. " +
+      `To adopt a running cluster, give its secrets as \`existing\`. And ${IS_IT_NEW}`,
   );
 }
 

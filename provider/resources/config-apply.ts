@@ -5,6 +5,7 @@ import { readView, Secrecy } from "../config/redact";
 import { messageOf } from "../core/problem";
 import { described, oneOf, textThat, withDefault, withDefaultNote, anything } from "../core/shape";
 import { hasUnknown, isUnknown, UNKNOWN } from "../core/unknown";
+import { pick } from "../core/value";
 import { tryParseVersion } from "../core/version";
 import { type Access, accessOf } from "../operations/access";
 import { changeMachine, type MachineState, type Observed } from "../operations/change-machine";
@@ -284,40 +285,11 @@ const NOT_PENDING = { pending: false, stagedInBoot: undefined };
 
 /** What a refresh or a delete works from. The other inputs matter only to a change, which brings them along. */
 function lasting(inputs: MachineInputs) {
-  const {
-    name,
-    node,
-    endpoint,
-    firstContact,
-    machineId,
-    onDestroy,
-    timeout,
-    osVersion,
-    installer,
-    view,
-    digest,
-    access,
-  } = inputs;
-  const { cluster, owner, claimed, reset } = inputs;
-  const isPending = inputs.awaitingBoot !== undefined;
   return {
-    name,
-    node,
-    endpoint,
-    firstContact,
-    machineId,
-    onDestroy,
-    timeout,
-    osVersion,
-    installer,
-    view,
-    digest,
-    access,
-    cluster,
-    owner,
-    claimed,
-    reset,
-    isPending,
+    ...pick(inputs, "name", "node", "endpoint", "firstContact", "machineId", "access"),
+    ...pick(inputs, "osVersion", "installer", "view", "digest"),
+    ...pick(inputs, "onDestroy", "reset", "timeout", "cluster", "owner", "claimed"),
+    isPending: inputs.awaitingBoot !== undefined,
   };
 }
 

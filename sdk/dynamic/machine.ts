@@ -4,7 +4,7 @@ import { fromBase64 } from "../../provider/config/base64";
 import { roleOf } from "../../provider/config/render-worker";
 import { ConfigError } from "../../provider/core/problem";
 import { hasUnknown, UNKNOWN } from "../../provider/core/unknown";
-import { isList, valueAt } from "../../provider/core/value";
+import { isList, pick, valueAt } from "../../provider/core/value";
 import type { MachineInputs, Membership } from "../../provider/plan/machine-inputs";
 import type { MachinePolicy } from "../../provider/resources/arguments";
 import type { MachineRun } from "../../provider/resources/config-apply";
@@ -49,42 +49,29 @@ export function checkApplicable(configuration: Configuration, given: Given): voi
 }
 
 export function machineOf(
-  {
-    name,
-    node,
-    endpoint,
-    firstContact,
-    fingerprint,
-    machineId,
-    mode,
-    onReboot,
-    tryNetworkChanges,
-    tryTimeout,
-    onDestroy,
-    reset,
-    rebootMode,
-    allowChanges,
-    offlinePreview,
-    locked,
-  }: MachineSettings,
+  settings: MachineSettings,
   configuration: Configuration,
   given: Given,
   run: Pick<MachineRun, "timeouts" | "peers" | "apiServer" | "roll" | "clusterRun" | "backup">,
 ): Prepared<MachineInputs, MachineRun> {
   const { config, text, view, digest, osVersion, installer, choice } = configuration;
+  const { name, node, endpoint, firstContact, fingerprint, machineId, allowChanges, offlinePreview } = settings;
   const { roll } = run;
   const where = { name, node, endpoint, firstContact, fingerprint: fingerprint?.trim(), machineId };
   const access = storedAccessFor(given, config, [where, roll?.controlPlanes, installer]);
   const inputs: MachineInputs = {
     ...where,
-    mode,
-    onReboot,
-    tryNetworkChanges,
-    tryTimeout,
-    onDestroy,
-    reset,
-    rebootMode,
-    locked,
+    ...pick(
+      settings,
+      "mode",
+      "onReboot",
+      "tryNetworkChanges",
+      "tryTimeout",
+      "onDestroy",
+      "reset",
+      "rebootMode",
+      "locked",
+    ),
     timeout: run.timeouts.delete,
     // A type that is still unknown is taken for the one that no check refuses.
     controlPlane: roleOf(config) !== "worker",
@@ -93,7 +80,7 @@ export function machineOf(
     view,
     digest,
     access: hasUnknown(access) ? UNKNOWN : JSON.stringify(access),
-    cluster: roll && onDestroy === "reset" ? storedClusterOf(roll) : undefined,
+    cluster: roll && settings.onDestroy === "reset" ? storedClusterOf(roll) : undefined,
   };
   const partialAccess = hasUnknown(access) ? access : undefined;
   const { secretsAreNew, secrecy } = given;
