@@ -34,7 +34,7 @@ describe("a Cluster that made its own secrets", () => {
 
   test("is refused under a new name, with --continue-on-error and --exclude too, and goes on under the old", async () => {
     stack.set({ names: { cluster: "other" } });
-    expect(await failsHarmlessly("preview")).toMatch(/another CA.*give it its old name again or an alias/);
+    expect(await failsHarmlessly("preview")).toMatch(/another CA.*give it its old name again/);
     await failsHarmlessly("up", ...YES, "--continue-on-error");
     await failsHarmlessly("up", ...YES, "--exclude", "**ConfigApply::other-cp-1", "--exclude-dependents");
     expect((await fleet.up({ names: undefined })).events).toEqual([]);

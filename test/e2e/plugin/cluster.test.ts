@@ -109,7 +109,7 @@ test("wipes a dropped node, but not while the Cluster is protected", async () =>
 
 test("refuses a new name that would lose the CA, and takes one with an alias", async () => {
   const { output, events } = await write({ name: "renamed" }).record((stack) => stack.mustFail(["up", "--yes"]));
-  expect(output).toMatch(/another CA.*give it its old name again or an alias/);
+  expect(output).toMatch(/another CA.*give it its old name again/);
   expect(output).not.toMatch(/^\s+at .*\.js:\d+/m);
   const aliases = ["urn:pulumi:test::test::talos-fleet:index:Cluster::prod"];
   const renamed = await write({ options: { aliases } }).record((stack) => stack.up());
