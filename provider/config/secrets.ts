@@ -50,6 +50,8 @@ export type Rotatable = (typeof ROTATABLE)[number];
 /** The CAs of one kind beside the one that issues. */
 export interface OtherCas {
   readonly accepted: readonly EncodedKeyPair[];
+  /** The one among those that is to issue next. */
+  readonly incoming?: Pick<EncodedKeyPair, "crt">;
   /** They are trusted no longer. */
   readonly retired: readonly EncodedKeyPair[];
   /** Made for a rotation that was given up. */

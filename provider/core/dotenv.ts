@@ -4,6 +4,10 @@ export interface Assignment {
   readonly name: string;
   readonly text: string;
   readonly line: number;
+  /** The text as it stands in the file, without its quotes. */
+  readonly written: string;
+  /** A part of it is lost: a `$NAME` that the file does not define, or a backslash that escapes nothing. */
+  readonly isLossy: boolean;
 }
 
 const BLANK = /(?:\s|#.*|^---$)*/my;
@@ -17,10 +21,13 @@ const ASSIGNMENT =
 export function readDotenv(content: string, sourceName: string): Assignment[] {
   const text = content.replaceAll("\r\n", "\n");
   const assignments: Assignment[] = [];
+  let isLossy: boolean;
   const expand = (value: string) =>
     value.replace(/(\\)?\$\(?\{?([A-Z0-9_]+)?\}?/g, (whole, escaped?: string, name?: string) => {
       if (escaped || !name) return escaped ? whole.slice(1) : whole;
-      return assignments.findLast((earlier) => earlier.name === name)?.text ?? "";
+      const earlier = assignments.findLast((each) => each.name === name);
+      isLossy ||= !earlier;
+      return earlier?.text ?? "";
     });
   for (let position = 0; ; position = ASSIGNMENT.lastIndex) {
     BLANK.lastIndex = position;
@@ -34,6 +41,8 @@ export function readDotenv(content: string, sourceName: string): Assignment[] {
       throw new ConfigError([{ source: { name: sourceName, line }, message: "is not a name with a value", fix }]);
     }
     const unescaped = double?.replace(/\\([^$])/g, (_, letter: string) => ({ n: "\n", r: "\r" })[letter] ?? letter);
-    assignments.push({ name, line, text: single ?? expand(unescaped ?? bare.replace(/(.*)\s#.*/, "$1").trim()) });
+    isLossy = /\\[^nr"\\$]/.test(double?.replaceAll("\\\\", "") ?? "");
+    const value = single ?? expand(unescaped ?? bare.replace(/(.*)\s#.*/, "$1").trim());
+    assignments.push({ name, line, text: value, written: single ?? double ?? bare.trim(), isLossy });
   }
 }

@@ -12,6 +12,7 @@ export interface ValueSource {
   readonly key?: string | readonly string[];
   readonly document?: number;
   readonly secret?: boolean;
+  readonly keepLineBreak?: boolean;
 }
 
 export const valuesShape = described(
@@ -20,6 +21,7 @@ export const valuesShape = described(
     object({
       env: described("An environment variable.", text),
       file: described("A file, which may be encrypted with sops. It is relative to the inventory.", text),
+      keepLineBreak: described("For a whole file of one line: keeps the line break at its end. Default: false.", flag),
       key: described(
         "The value's place in a YAML, JSON or .env file. Default: all of its text.",
         either(text, listOf(text)),

@@ -4,7 +4,7 @@ import { emitConfig } from "../config/yaml";
 import { digestOf } from "../plan/digest";
 import { label, type Peer, usesKubernetes } from "../plan/peer";
 import { MACHINE_STAGES, type MachineStage, namesOf, stageOf, stagesDue } from "../plan/rotation";
-import type { Sighting } from "../plan/sight";
+import { type Sighting, UNREAD } from "../plan/sight";
 import type { Access } from "./access";
 import { BRIEFLY } from "./etcd";
 import { awaitHealthy } from "./health";
@@ -39,17 +39,23 @@ export interface Rotation extends StrangersQuestion {
   readonly timeout: number;
 }
 
-/** `planned` names the machines that may be changed. */
-export async function rotate(session: Session, rotation: Rotation, planned: readonly string[]): Promise<void> {
+/** `awaited` are the machines that must answer, and `planned` names those of them that may be changed. */
+export async function rotate(
+  session: Session,
+  rotation: Rotation,
+  awaited: readonly RotatingMachine[],
+  planned: readonly string[],
+): Promise<void> {
   const { access, lineages, timeout } = rotation;
   const found = await Operation.run(session, access, timeout, async (operation) => {
-    const all = await inBatches(rotation.machines, async (machine) => {
+    const all = await inBatches(awaited, async (machine) => {
       const seen = await operation.until(`${label(machine)} to answer, before any CA is changed`, () =>
         look(operation, machine),
       );
       return { machine, seen };
     });
-    await refuseStrangers(operation, rotation, all);
+    const others = rotation.machines.filter(({ name }) => !awaited.some((machine) => machine.name === name));
+    await refuseStrangers(operation, rotation, [...all, ...others.map((machine) => ({ machine, seen: UNREAD }))]);
     return all.flatMap(({ machine, seen }) => (seen.state === "configured" ? [{ machine, seen }] : []));
   });
   const machines = found.map(({ machine }) => machine);

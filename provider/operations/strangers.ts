@@ -25,12 +25,12 @@ const MOST_NAMED = 5;
 
 const shortName = (name: string) => name.split(".")[0]!.toLowerCase();
 
-/** Throws if a new CA is to be accepted and to issue in the same run, which would leave such machines behind. */
+/** Throws if one run is to take several stages of a rotation, which would leave such machines behind. */
 export async function refuseStrangers(operation: Operation, question: StrangersQuestion, found: readonly Found[]) {
   const { lineages, allowChanges, external } = question;
   const isInOneRun = found.some(({ seen }) => {
     const due = seen.state === "configured" ? stagesDue(seen.active, lineages) : undefined;
-    return due?.accept.some((which) => due.swap.includes(which));
+    return due?.swap.some((which) => due.accept.includes(which) || due.drop.includes(which));
   });
   if (!isInOneRun || external || isAllowed("certificateAuthorities", allowChanges)) return;
   const own = found.flatMap(({ machine, seen }) => [
@@ -45,7 +45,7 @@ export async function refuseStrangers(operation: Operation, question: StrangersQ
   if (strangers.length === 0) return;
   const rest = strangers.length > MOST_NAMED ? [`${strangers.length - MOST_NAMED} more`] : [];
   const list = [...strangers.slice(0, MOST_NAMED), ...rest].join(", ");
-  const message = `the cluster has machines that this Cluster does not run (${list}), and a rotation in one run would cut them off`;
+  const message = `the cluster has machines that this Cluster does not run (${list}), and several stages of a rotation in one run would cut them off`;
   refuseUnlessAllowed(
     [{ change: "certificateAuthorities", message, otherwise: HOW_TO_ROTATE_BY_STAGES }],
     allowChanges,

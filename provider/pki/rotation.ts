@@ -28,7 +28,8 @@ export type Successions = { readonly [Which in Rotatable]?: Succession };
 export function lineageAt({ newest, outgoing, retired, stage }: Succession): Lineage {
   const [old = newest, ...others] = outgoing;
   if (stage === "none") return { issuing: old, accepted: others, retired, unused: [newest] };
-  if (stage === "accept") return { issuing: old, accepted: [newest, ...others], retired, unused: [] };
+  if (stage === "accept")
+    return { issuing: old, accepted: [newest, ...others], incoming: { crt: newest.crt }, retired, unused: [] };
   return stage === "swap"
     ? { issuing: newest, accepted: outgoing, retired, unused: [] }
     : { issuing: newest, accepted: [], retired: [...outgoing, ...retired], unused: [] };
@@ -40,10 +41,11 @@ export function succeed({ issuing, accepted, retired, unused }: Lineage, newest:
 
 /** A bundle that was adopted in the middle of a rotation goes on from there. */
 export function unfinishedIn(bundle: SecretsBundle, which: Rotatable): Succession | undefined {
-  const { issuing, accepted, retired, unused } = lineageOf(bundle, which);
-  return accepted.length > 0
-    ? { newest: issuing, outgoing: accepted, retired: [...unused, ...retired], stage: "swap" }
-    : undefined;
+  const { issuing, accepted, incoming, retired, unused } = lineageOf(bundle, which);
+  const newest = unused[0] ?? accepted.find(({ crt }) => crt === incoming?.crt);
+  if (!newest) return accepted.length > 0 ? { newest: issuing, outgoing: accepted, retired, stage: "swap" } : undefined;
+  const outgoing = [issuing, ...accepted.filter((each) => each !== newest)];
+  return { newest, outgoing, retired, stage: unused.length > 0 ? "none" : "accept" };
 }
 
 export function rotatedBundle(first: SecretsBundle, successions: Successions): SecretsBundle {

@@ -64,7 +64,7 @@ export function readPreview(preview: unknown): Previewed {
 function planIn(state: Value | undefined): Plan | undefined {
   const [plan, forecast] = [valueAt(state, ["inputs", "plan"]), textAt(state, "inputs", "__forecast")];
   if (forecast.startsWith("{")) return planOf(JSON.parse(forecast) as Partial<Plan>);
-  return isMapping(plan) ? planOf(plan as Partial<Plan>) : undefined;
+  return isMapping(plan) ? planOf(plan) : undefined;
 }
 
 /** Pulumi asks no provider before a delete, so that is told from the state. `declared` are addresses that stay in use. */

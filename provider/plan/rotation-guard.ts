@@ -11,6 +11,8 @@ import { HOW_TO_ROTATE_BY_STAGES, namesOf } from "./rotation";
 export interface Rotating {
   /** Every certificate that a rotated CA has had, as base64 of PEM. A preview does not know a new one. */
   readonly certificates: { readonly [Which in Rotatable]?: readonly string[] };
+  /** The new CAs that are accepted and do not issue yet. */
+  readonly incoming: readonly string[];
   /** A Cluster takes the machine through the stages before it gets this config. */
   readonly isStaged: boolean;
 }
@@ -42,16 +44,18 @@ export function apartFromLineage(view: Config, rotating: Rotating): Config {
   }, view);
 }
 
-/** Machines get a config one at a time, so the issuing CA may only change between two that both configs trust. */
+/** Machines get a config one at a time, so the issuing CA may only change between two that both configs trust. A dropped one stays dropped. */
 export function skippedStages(before: Config, after: Config, rotating: Rotating | undefined): Objection[] {
   if (!rotating || rotating.isStaged) return [];
   const skipping = ROTATABLE.filter((which) => {
     const [old, next] = [before, after].map((config) => trustedIn(config, which, rotating)) as [number[], number[]];
-    return old[0] !== -1 && next[0] !== -1 && !(old.includes(next[0]!) && next.includes(old[0]!));
+    const isIncoming = (index: number) => rotating.incoming.includes(rotating.certificates[which]![index]!);
+    const revives = next.slice(1).some((index) => index !== -1 && !old.includes(index) && !isIncoming(index));
+    return old[0] !== -1 && next[0] !== -1 && (revives || !(old.includes(next[0]!) && next.includes(old[0]!)));
   });
   if (skipping.length === 0) return [];
   const message =
-    `the ${namesOf(skipping)} would change in one step. No Cluster takes this config's machines through the ` +
-    "stages of a rotation, so they would stop trusting the others";
+    `the ${namesOf(skipping)} would skip a stage of the rotation, or go back to one that was dropped. No Cluster ` +
+    "takes this config's machines through the stages";
   return [{ change: "certificateAuthorities", message, otherwise: HOW_TO_ROTATE_BY_STAGES }];
 }

@@ -45,29 +45,47 @@ export const caRotation: Lifecycle<CaRotationInputs, CaRotationInputs, CaRotatio
   async apply(olds, news, { session, transient, plan }) {
     const planned = plan.steps.map(({ node }) => node);
     if (planned.length === 0) return news;
-    const machines = concerned(olds, news, transient).filter(
+    const awaited = concerned(olds, news, transient).filter(
       ({ name, mustAnswer, locked }) => !locked && (mustAnswer || planned.includes(name)),
     );
     const timeout = olds ? transient.timeouts.update : transient.timeouts.create;
-    await rotate(session, { ...transient, machines, timeout }, planned);
+    await rotate(session, { ...transient, timeout }, awaited, planned);
     return news;
   },
 };
 
-/** Once a rotation is done, a machine that is off or that has left holds nothing up. */
-function concerned(olds: CaRotationInputs | undefined, news: CaRotationInputs, { machines }: CaRotationRun) {
-  if (!isDeepStrictEqual(olds, news)) return machines;
-  return machines.filter(({ isLeaving }) => !isLeaving).map((machine) => ({ ...machine, mustAnswer: false }));
+/** The CAs whose old one is to stop issuing, or to be dropped, since the last finished run. */
+function ending(olds: CaRotationInputs | undefined, news: CaRotationInputs, lineages: Lineages): Rotatable[] {
+  return rotatedIn(lineages).filter((which) => {
+    const { incoming, unused } = lineages[which]!;
+    return !isDeepStrictEqual(olds?.[which], news[which]) && incoming === undefined && unused.length === 0;
+  });
+}
+
+/** While no old CA is ending, a machine that is off holds nothing up. Once all is done, one that has left is not asked. */
+function concerned(olds: CaRotationInputs | undefined, news: CaRotationInputs, { machines, lineages }: CaRotationRun) {
+  if (ending(olds, news, lineages).length > 0) return machines;
+  const isDone = isDeepStrictEqual(olds, news);
+  return machines
+    .filter(({ isLeaving }) => !(isDone && isLeaving))
+    .map((machine) => ({ ...machine, mustAnswer: false }));
 }
 
 async function check(olds: CaRotationInputs | undefined, news: CaRotationInputs, context: CheckContext<CaRotationRun>) {
   const { session, transient: run } = context;
-  const moved = rotatedIn(run.lineages).filter((which) => !isDeepStrictEqual(olds?.[which], news[which]));
-  refuseRevival(moved.filter((which) => news[which]!.trusted.some((id) => olds?.[which]?.retired.includes(id))));
+  const moved = ending(olds, news, run.lineages);
+  refuseRevival(
+    rotatedIn(run.lineages).filter((which) => news[which]!.trusted.some((id) => olds?.[which]?.retired.includes(id))),
+  );
   const machines = concerned(olds, news, run);
   const sights = await sightsOf(context, machines);
-  const found = machines.map((machine, index) => {
-    const seen = sights[index]!;
+  // A Cluster that is new, or has a new name, cannot tell which of its machines it had before.
+  const isUnderWay = sights.some(
+    (seen) => seen.state === "configured" && endsTrust(stagesDue(seen.active, run.lineages)),
+  );
+  const awaitsAll = moved.length > 0 && isUnderWay && !machines.some(({ mustAnswer }) => mustAnswer);
+  const found = machines.map((each, index) => {
+    const [machine, seen] = [awaitsAll && !each.isLeaving ? { ...each, mustAnswer: true } : each, sights[index]!];
     return { machine, seen, due: dueOf(machine, seen, moved, run) };
   });
   const silent = found.filter(({ seen, due }) => due && seen.state === "silent");
@@ -77,23 +95,25 @@ async function check(olds: CaRotationInputs | undefined, news: CaRotationInputs,
   const steps = found.flatMap(({ machine, seen, due }) =>
     due ? rotationSteps(machine.name, due, seen.state !== "configured") : [],
   );
-  const message = "did not answer, and the rotation will wait for it. If it is gone, drop it from the program";
+  const message =
+    'did not answer, and the rotation will wait for it. Drop it from the program, or add upTo: "none" for now';
   const warnings = silent.map(({ machine }) => ({ kind: "silent" as const, node: machine.name, message }));
   return { plan: planOf({ steps, warnings }), isForecast: isUnread || hasUnknown(machines) };
 }
 
-/** `moved` are the CAs whose stage or successor has changed since the last finished run. */
+const endsTrust = ({ swap, drop }: DueStages) => swap.length + drop.length > 0;
+
+/** A machine that was not seen may owe every stage of the CAs in `moved`. */
 function dueOf(machine: RotatingMachine, seen: Sight, moved: readonly Rotatable[], run: CaRotationRun) {
   const isUnseen = (seen.state === "unread" || seen.state === "silent") && machine.mustAnswer;
   if (seen.state === "configured" ? machine.isLeaving && isOtherStacks(seen.mark, run) : !isUnseen) return undefined;
   const due: DueStages =
     seen.state === "configured" ? stagesDue(seen.active, run.lineages) : { accept: moved, swap: moved, drop: moved };
-  const endsTrust = due.swap.length + due.drop.length > 0;
-  if (machine.locked && endsTrust && moved.length > 0) {
+  if (machine.locked && endsTrust(due) && moved.length > 0) {
     const message = `${label(machine)} is locked, and a CA rotation that left it out would cut it off`;
     throw new ConfigError([{ message, fix: 'unlock it, or add upTo: "accept" to rotateCAs for now' }]);
   }
-  if (seen.state === "configured" && !canRotateCas(seen.os) && (endsTrust || due.accept.length > 0)) {
+  if (seen.state === "configured" && !canRotateCas(seen.os) && (endsTrust(due) || due.accept.length > 0)) {
     const message = `${label(machine)} runs Talos ${seen.version}, and a CA can be rotated only from Talos 1.7`;
     throw new ConfigError([{ message, fix: 'add upTo: "none" to rotateCAs until Talos is upgraded' }]);
   }

@@ -95,7 +95,7 @@ export const rotatedCas: Lifecycle<RotatedCAsInputs, RotatedCAsInputs, RotatedCA
     const first = parseSecrets(run.first.text);
     const stored = JSON.parse(olds?.rotations ?? "{}") as Rotations;
     const raised = ROTATABLE.filter((which) => numbers[ARGUMENT_OF[which]] > (olds ?? run.first)[ARGUMENT_OF[which]]);
-    const latest = raised.length > 0 ? raised : (stored.latest ?? []);
+    const latest = raised.length > 0 ? raised : (stored.latest ?? ROTATABLE);
     const successions: { [Which in Rotatable]?: Succession } = {};
     for (const which of ROTATABLE) {
       const before = stored[which] ?? unfinishedIn(first, which);
@@ -113,7 +113,7 @@ export const rotatedCas: Lifecycle<RotatedCAsInputs, RotatedCAsInputs, RotatedCA
       ? { ...unknown, __specimen: JSON.stringify(bundle) }
       : { ...numbers, rotations: JSON.stringify({ ...successions, latest }), text: formatSecrets(bundle) };
     const steps = raised.map((which) => stepOf("rotate-ca", run.name, `get a new ${NAME_OF[which]} CA`));
-    const changesKubeconfig = !isDeepStrictEqual(stored.k8s, successions.k8s);
+    const changesKubeconfig = !isDeepStrictEqual(stored.k8s ?? unfinishedIn(first, "k8s"), successions.k8s);
     return { inputs, plan: planOf({ steps, warnings: warningsOf(run.name, successions, changesKubeconfig) }) };
   },
 

@@ -128,7 +128,8 @@ export function rotatingOf({ bundle }: Given, isStaged: boolean): Rotating | und
   const all = Object.entries(lineagesOf(bundle)).map(
     ([which, each]) => [which, certificatesOf(everyCaOf(each))] as const,
   );
-  return { certificates: Object.fromEntries(all), isStaged };
+  const incoming = Object.values(lineagesOf(bundle)).flatMap((each) => each.incoming?.crt ?? []);
+  return { certificates: Object.fromEntries(all), incoming, isStaged };
 }
 
 /** The certificates that a client must trust, in PEM. */

@@ -88,7 +88,6 @@ export class ConfigApply extends TalosResource {
   constructor(name: string, args: ConfigApplyArgs, opts?: pulumi.CustomResourceOptions) {
     const rendering = takeRendering(args.configuration, args.allowChanges);
     const secrets = args.secrets instanceof ClusterSecrets ? args.secrets.text : args.secrets;
-    let stack!: Stack;
     super(
       LAYOUT,
       name,
@@ -102,7 +101,8 @@ export class ConfigApply extends TalosResource {
       isControlPlane: rendering?.isControlPlane ?? Promise.resolve(false),
       dependsOn: opts?.dependsOn,
     };
-    stack = { self: this, secrets, neighbours: joinStack({ resource: this, machines, lone }) };
+    // `declare` asks for this only after it has awaited something.
+    const stack: Stack = { self: this, secrets, neighbours: joinStack({ resource: this, machines, lone }) };
     resolve<Peer>({ name, node: args.node, endpoint: args.endpoint, firstContact: args.firstContact }).then(
       ({ value }) => isDialable(value) && machines.push(value),
       () => undefined,

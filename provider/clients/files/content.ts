@@ -16,7 +16,7 @@ export interface Content {
 export function readContent(path: string): Content {
   const bytes = readBytes(path);
   const format = sopsFormatOf(bytes, path);
-  return format ? { path, bytes: decrypt(path, format), encrypted: { format, bytes } } : { path, bytes };
+  return format ? { path, bytes: decrypt(bytes, path, format), encrypted: { format, bytes } } : { path, bytes };
 }
 
 export const textOf = ({ path, bytes }: Content) => decodeText(bytes, path);

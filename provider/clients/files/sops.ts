@@ -1,8 +1,11 @@
 import { spawnSync } from "node:child_process";
-import { resolve } from "node:path";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { readYaml } from "../../config/yaml";
 import { LIMITS } from "../../config/yaml/limits";
 import { isEncrypted } from "../../config/yaml/sops";
+import { decodeLeniently } from "../../config/yaml/text";
 import { ConfigError, type ProblemFields } from "../../core/problem";
 
 /** sops's names for the kinds of file that it writes. */
@@ -10,7 +13,7 @@ export type SopsFormat = "yaml" | "json" | "dotenv" | "ini" | "binary";
 
 /** The format of a file that sops has encrypted. `undefined` for any other file. */
 export function sopsFormatOf(bytes: Uint8Array, path: string): SopsFormat | undefined {
-  const text = new TextDecoder().decode(bytes);
+  const text = decodeLeniently(bytes);
   if (!text.includes("ENC[AES256_GCM,")) return undefined;
   if (/^sops_mac=ENC\[/m.test(text)) return "dotenv";
   if (/^\[sops\]\s*$/m.test(text)) return "ini";
@@ -38,9 +41,14 @@ const FAILURES: Readonly<Record<number, ProblemFields>> = {
 };
 
 /** Runs the sops program, which knows every key service and checks that the file is unchanged. */
-export function decrypt(path: string, format: SopsFormat): Uint8Array {
-  const args = ["--decrypt", "--input-type", format, "--output-type", format, resolve(path)];
+export function decrypt(bytes: Uint8Array, path: string, format: SopsFormat): Uint8Array {
+  // sops reads only UTF-8 with plain line ends, so it gets a copy in that form. The copy is still encrypted.
+  const folder = mkdtempSync(join(tmpdir(), "talos-fleet-sops-"));
+  const copy = join(folder, "file");
+  writeFileSync(copy, decodeLeniently(bytes).replaceAll("\r\n", "\n"));
+  const args = ["--decrypt", "--input-type", format, "--output-type", format, copy];
   const { error, status, stdout, stderr } = spawnSync("sops", args, { maxBuffer: LIMITS.size * 3 });
+  rmSync(folder, { recursive: true });
   if (!error && status === 0) return stdout;
   const refuse = (problem: ProblemFields) => new ConfigError([{ ...problem, source: { name: path } }]);
   if (error && "code" in error && error.code === "ENOENT") {

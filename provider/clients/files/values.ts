@@ -55,13 +55,34 @@ export function valueLookup({ sources, given, folder, files }: ValuePlaces): Val
   };
 }
 
-function valueIn(content: Content, { key, document = 0 }: ValueSource, source: Source): KeptValue | undefined {
+/** sops takes a value as it is written, and other readers of such files do not. Where that matters, neither is guessed. */
+function dotenvValue(content: Content, key: ValueSource["key"]): string | undefined {
+  const found = readDotenv(textOf(content), content.path).findLast(({ name }) => name === key);
+  if (!found) return undefined;
+  const isReadOtherwise = content.encrypted !== undefined && found.text !== found.written && /[$#]/.test(found.written);
+  if (!found.isLossy && !isReadOtherwise) return found.text;
+  const message = `the value of ${found.name} has a $, a # or a backslash, and a part of it would be lost`;
+  throw new ConfigError([
+    { source: { name: content.path, line: found.line }, message, fix: "put it in single quotes" },
+  ]);
+}
+
+function valueIn(
+  content: Content,
+  { key, document = 0, keepLineBreak }: ValueSource,
+  source: Source,
+): KeptValue | undefined {
   const text = textOf(content);
   const isSecret = content.encrypted !== undefined;
-  if (key === undefined) return { node: { kind: "scalar", text, value: text, source }, isSecret };
-  if (content.encrypted?.format === "dotenv" || content.path.endsWith(".env")) {
-    const assignment = readDotenv(text, content.path).findLast(({ name }) => name === key);
-    return assignment && { node: untypedScalar(assignment.text, source), isSecret };
+  if (key === undefined) {
+    // An editor ends a file with a line break, which is no part of a password.
+    const value = keepLineBreak ? text : text.replace(/^(.*)\r?\n$/, "$1");
+    if (value.trim() === "") throw new ConfigError([{ source: { name: content.path }, message: "is empty" }]);
+    return { node: { kind: "scalar", text: value, value, source }, isSecret };
+  }
+  if (content.encrypted?.format === "dotenv" || /\.env(\.(?!ya?ml$|json$)\w+)?$/i.test(content.path)) {
+    const value = dotenvValue(content, key);
+    return value ? { node: untypedScalar(value, source), isSecret } : undefined;
   }
 
   const root = readYaml(text, content.path)[document]?.root;

@@ -1,5 +1,5 @@
 export type { SecretInput } from "./inputs";
 export { SECRET } from "./mask";
 export { Secrecy } from "./secrecy";
-export { hashKeyOf, remaskView, revealedViewOf, shownValue, viewOf } from "./view";
+export { hashKeyOf, revealedViewOf, shownValue, viewOf } from "./view";
 export { readView } from "./view-text";

@@ -7,9 +7,8 @@ import type { SecretsBundle } from "../secrets";
 import { hasUnknown, isUnknown, UNKNOWN } from "../../core/unknown";
 import { mask, SECRET } from "./mask";
 import type { Place } from "./place";
-import { replaceCredentials } from "./remask";
 import { Secrecy } from "./secrecy";
-import { canonicalText, readView, writeView } from "./view-text";
+import { canonicalText, writeView } from "./view-text";
 
 export interface ViewOptions {
   /** Default: only what Talos redacts, and the credentials that anyone would recognise, are secret. */
@@ -21,11 +20,6 @@ export interface ViewOptions {
 /** The config without its secrets, as compact text that is safe to store and to show. Equal configs give equal text. */
 export function viewOf(config: Config, { secrecy = Secrecy.of(), hashKey }: ViewOptions): string {
   return revealedViewOf(secrecy.walk(config, { replace: (secret, place) => maskOf(secret, place, hashKey) }));
-}
-
-/** A stored view, with a mask for each credential that it has in clear. A view that has none comes back as it is. */
-export function remaskView(view: string, hashKey: string): string {
-  return writeView(replaceCredentials(readView(view), (secret, { place }) => maskOf(secret, place, hashKey)));
 }
 
 /** With the place in the tag, equal secrets in different fields do not give each other away. */

@@ -5,6 +5,11 @@ import { LIMITS, TOO_LARGE } from "./limits";
 
 const encoding = onFirstUse<typeof Encoding>("@exodus/bytes/encoding-lite.js");
 
+/** The text of a file that may be of any kind. What is no text becomes replacement characters. */
+export function decodeLeniently(bytes: Uint8Array): string {
+  return new TextDecoder(encoding().getBOMEncoding(bytes) ?? "utf-8").decode(bytes);
+}
+
 /** A file's text: UTF-8, unless a byte-order mark says UTF-16, as PowerShell writes it. */
 export function decodeText(bytes: Uint8Array, sourceName?: string): string {
   const source = sourceName === undefined ? undefined : { name: sourceName };

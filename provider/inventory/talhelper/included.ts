@@ -90,10 +90,10 @@ export class Included {
     if (!file.encrypted) {
       return isUnknown(text)
         ? text
-        : variables.keep(name, text, { file: this.output.add(`files/${name}`, text) }, false);
+        : variables.keep(name, text, wholeFile(this.output.add(`files/${name}`, text), text), false);
     }
     const copy = this.output.secretsIn(file, "files");
-    if (text === file.text) return variables.keep(name, text, { file: copy });
+    if (text === file.text) return variables.keep(name, text, wholeFile(copy, text));
     const hidden = expand(this.withStandIns(file, copy));
     if (variables.reveal(hidden) === variables.reveal(text)) return hidden;
     const message = "names a sops file that talhelper lays out anew, and the result cannot be written in clear";
@@ -149,4 +149,9 @@ export class Included {
     }
     return text;
   }
+}
+
+/** Where a value is kept that is all of a file, to the last byte. */
+function wholeFile(file: string, text: string) {
+  return { file, ...(/^.*\r?\n$/.test(text) && { keepLineBreak: true }) };
 }

@@ -1,4 +1,5 @@
 // Turns talhelper's files into an inventory that renders the same configs.
+import { tryParseAddress } from "../../config/api-address";
 import { documentId } from "../../config/document";
 import { optionProblems } from "../../config/options-check";
 import { contractOf } from "../../config/generate/contract";
@@ -179,6 +180,8 @@ function importNodes(cluster: Entry, context: ImportContext): ImportedNode[] {
           "give each address a variable of its own",
         );
       }
+      if (ipAddress.revealed.split(",").some((address) => !tryParseAddress(address.trim())))
+        throw ipAddress.error("is not an address or a host name");
       if (addresses.length > 1 && node.hostname) {
         const fix = "if they are several machines, give each a node of its own";
         warnings.push(ipAddress.problem("has several addresses for one hostname, and the first is dialled", fix));

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import * as pulumi from "@pulumi/pulumi";
 import { beforeAll, describe, expect, test, vi } from "vitest";
+import { parse } from "yaml";
 import { readInventoryFile } from "../../../provider/clients/files/inventory";
 import { emitConfig } from "../../../provider/config/yaml";
 import { renderFleet } from "../../../provider/inventory/fleet";
@@ -122,6 +123,55 @@ base:
       "base/patches/0/patch",
     ]);
     expect(await secretsIn(talos.patchFile(at("p.sops.json")))).toEqual(["patch"]);
+  });
+});
+
+describe("a value from a file", () => {
+  /** What `machine.env.A` gets. `save` changes the file after sops has encrypted it. */
+  async function valueOf(name, content, source = "key: P", save = (text) => text) {
+    const at = await workspace({
+      [name]: content,
+      "inventory.yaml": `${HEAD}${NODES}values: { p: { file: ${name}, ${source} } }\nbase: { machine: { env: { A: "\${values.p}" } } }\n`,
+    });
+    fs.writeFileSync(at(name), save(fs.readFileSync(at(name), "utf8")));
+    return parse(rendered(at("inventory.yaml"), true).split("\n---")[0]).machine.env.A;
+  }
+
+  test.each([
+    ["v.env", "P='Xk3$Q9 #z\\d'\n", "Xk3$Q9 #z\\d"],
+    ["v.sops.env", "P='Xk3$Q9 #z'\n", "Xk3$Q9 #z"],
+    ["v.sops.env", "P=Xk3$q9#z\n", "Xk3$q9#z"],
+    [".env.local", "Q=one\nP=$Q-two # a comment\n", "one-two"],
+  ])("%s with %j is read whole", async (name, content, value) => expect(await valueOf(name, content)).toBe(value));
+
+  test.each([
+    ["v.sops.env", "P=Xk3$Q9zz7\n"],
+    ["v.sops.env", "P=Xk3 #9zz7\n"],
+    ["v.env", "P=pre-${HOME}-post\n"],
+    ["v.env", 'P="ab\\cd"\n'],
+  ])("%s with %j is refused, and not cut short", (name, content) =>
+    expect(valueOf(name, content)).rejects.toThrow(/line 1.*would be lost.*single quotes/s),
+  );
+
+  test("that is empty is refused", async () => {
+    await expect(valueOf("v.env", "P=\n")).rejects.toThrow("has no value for P");
+    await expect(valueOf("token", "\n", "secret: true")).rejects.toThrow("is empty");
+  });
+
+  test("of one line loses the line break at its end, unless that is asked for", async () => {
+    expect(await valueOf("token", "abc\r\n", "secret: true")).toBe("abc");
+    expect(await valueOf("token", "abc\n", "keepLineBreak: true")).toBe("abc\n");
+    expect(await valueOf("text", "a\nb\n", "secret: true")).toBe("a\nb\n");
+  });
+
+  const asWindows = (encoding) => (text) => Buffer.from(`\ufeff${text.replaceAll("\n", "\r\n")}`, encoding);
+  test.each([
+    ["v.sops.env", "P=secret-value\n"],
+    ["v.sops.yaml", "P: secret-value\n"],
+    ["v.sops.json", '{ "P": "secret-value" }'],
+  ])("%s is decrypted as PowerShell saves it", async (name, content) => {
+    for (const encoding of ["utf8", "utf16le"])
+      expect(await valueOf(name, content, "key: P", asWindows(encoding))).toBe("secret-value");
   });
 });
 

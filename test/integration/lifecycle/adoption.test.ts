@@ -79,3 +79,15 @@ test("Bootstrap and Health compose with ConfigApply, and Bootstrap waits for eve
   await stack.set({ name: "again" }).up();
   expect(simulator.find({ type: "bootstrap" })).toHaveLength(1);
 });
+
+test("the first up on state that has a credential in clear takes it out, and touches no machine", async () => {
+  const fleet = await Fleet.running(["cp-1"], { base: { machine: { env: { API_TOKEN: "tok-4f9a-unmarked" } } } });
+  const resources = () => ["ConfigApply", "MachineConfiguration"].flatMap((kind) => fleet.stack.resources(kind));
+  for (const stored of resources().flatMap(({ inputs, outputs }) => [inputs, outputs]))
+    stored.view &&= stored.view.replace(/(?<="API_TOKEN":")[^"]*/, "tok-4f9a-unmarked");
+  const views = () => resources().flatMap(({ inputs, outputs }) => [inputs.view, outputs.view]);
+  expect(views().join()).toContain("tok-4f9a");
+  const { output, events } = await fleet.record((stack) => stack.previewAndUp());
+  expect(events).toEqual([]);
+  expect([output, ...views()].join()).not.toContain("tok-4f9a");
+});

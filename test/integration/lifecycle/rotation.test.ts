@@ -210,6 +210,8 @@ test("another stack's workers hold a rotation in one run back, and follow it sta
     expect(await reached(fleet, fleet.stack.outputs().talosconfig)).toContain("cp-1");
     await follow();
     expect(await reached(fleet, fleet.stack.outputs().talosconfig)).toEqual(["cp-1", "theirs"]);
+    if (upTo !== "accept") continue;
+    expect(await fleet.stack.set({ rotateCAs: { talos: 1, kubernetes: 1 } }).previewFails()).toContain("(theirs)");
   }
   expect(holding(fleet, oldOs)).toEqual([]);
 });
@@ -233,6 +235,26 @@ test("lone ConfigApplys are refused with the steps, and those steps work", async
     expect(await reached(fleet, fleet.stack.outputs().talosconfig)).toEqual(SMALL);
   }
   expect(await reached(fleet, old)).toEqual([]);
+  expect(await fleet.stack.set({ rotateCAs: { talos: 1, upTo: "swap" } }).previewFails()).toContain("was dropped");
+});
+
+test("a bundle that is adopted in the middle of a rotation goes on to the new CA", async () => {
+  const fleet = await Fleet.running(SMALL);
+  const old = fleet.stack.outputs().talosconfig;
+  await fleet.up({ rotateCAs: { talos: 1, upTo: "accept" } });
+  const adopted = await fleet.up({ existing: fleet.stack.outputs().secrets, names: { secrets: "again" } });
+  expect([writes(adopted), adopted.output]).toEqual([[], expect.stringContaining('stops at "accept"')]);
+  await fleet.up({ rotateCAs: { talos: 1 } });
+  expect([await reached(fleet, old), await reached(fleet, fleet.stack.outputs().talosconfig)]).toEqual([[], SMALL]);
+});
+
+test("a machine that is off stops a renamed Cluster's rotation too, and upTo none lets other changes go on", async () => {
+  const fleet = await Fleet.running([...SMALL, "w-2"]);
+  fleet.machines["w-2"].powerOff();
+  expect(writes(await fleet.upFails({ rotateCAs: { talos: 1 }, names: { cluster: "renamed" } }))).toEqual([]);
+  fleet.setNode("w-2", { locked: true });
+  const settings = { names: undefined, rotateCAs: { talos: 1, upTo: "none" }, ...immediate("7") };
+  expect(writes(await fleet.up(settings))).toEqual(SMALL);
 });
 
 test("rotateCAs is refused where it could do nothing, and for a Talos that cannot rotate", async () => {

@@ -2,7 +2,7 @@ import { generateKeyPairSync } from "node:crypto";
 import { describe, expect, test } from "vitest";
 import { parseAllDocuments } from "yaml";
 import { diffRevealed, diffViews, formatChanges } from "../../../provider/config/diff";
-import { readView, remaskView, revealedViewOf, Secrecy, shownValue, viewOf } from "../../../provider/config/redact";
+import { readView, revealedViewOf, Secrecy, shownValue, viewOf } from "../../../provider/config/redact";
 import { render } from "../../../provider/config/render";
 import { conceal } from "../../../provider/inventory/references";
 import { optionsFor, problemsOf } from "../render/support";
@@ -179,11 +179,6 @@ test("errors quote no credential, and keep their own words", () => {
 
 describe("a stored view that has credentials in clear", () => {
   const [old, fresh] = [revealedViewOf(EVERYWHERE), viewOf(EVERYWHERE, { hashKey })];
-
-  test("masked anew, it is the view of its config", () => {
-    expect(readView(remaskView(old, hashKey))).toEqual(readView(fresh));
-    expect(remaskView(fresh, hashKey)).toBe(fresh);
-  });
 
   test("it does not differ from that view", () => {
     expect([diffViews(old, fresh), diffViews(fresh, old)]).toEqual([[], []]);
