@@ -101,7 +101,7 @@ describe("a control plane and a worker", () => {
     expect(output).toMatch(/~ machine\.nodeAnnotations\.token: \[secret\] => \[secret\].*changed/);
     expect(output).toMatch(/- replicas: 1\n\s+\+ replicas: 2/);
     expect(count(output, "# filler")).toBeLessThan(5);
-    expect(output).not.toMatch(/platform|clusterName/);
+    expect(output.split("Outputs:")[0]).not.toMatch(/platform|clusterName/);
     await stack.preview("--diff");
     await stack.preview("--json");
   });

@@ -63,6 +63,7 @@ export class LocalStack {
   /** By type and name, in the order of their last registration. */
   #state = new Map();
   #exports = {};
+  #eventsSeen = 0;
   settings = {};
   /** The plans of the last command, by the resource's kind and name. */
   plans = {};
@@ -96,6 +97,10 @@ export class LocalStack {
 
   /** Returns `{ code, output, changes }`. */
   async run(command, { replace = [] } = {}) {
+    // A machine that the test has just replaced is up before the run looks at it.
+    const fresh = this.simulator?.events.slice(this.#eventsSeen) ?? [];
+    this.#eventsSeen += fresh.length;
+    if (fresh.some(({ type }) => type === "replace")) await this.simulator.settled();
     const run = (this.current = { lines: [], errors: [], changes: [], killed: false, cancelled: false });
     const host = { say: (line) => run.lines.push(line), isCancelled: () => run.cancelled || run.killed };
     const real = realEnvironment(host);

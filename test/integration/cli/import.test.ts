@@ -136,6 +136,7 @@ test.each([
   ],
   ["a missing file", `${HEAD}patches: ["@gone.yaml"]\n`, /line 8.*gone.yaml.*no such file/],
   ["a hostname used twice", HEAD.replace("w-1", "cp-1"), /line 7.*another node is called cp-1/],
+  ["a bad address", HEAD.replace(/ipAddress: [\d.]+/, "ipAddress: 10.0.0.1/24"), /line 6.*not an address/],
   ["a node without a disk", HEAD.replace(", installDisk: /dev/sda }\n  -", " }\n  -"), /line 6.*neither installDisk/],
   ["Talos 1.14", HEAD.replace("1.12.6", "1.14.0"), /line 2.*early alpha/],
 ])("%s is an error that names the line, and nothing is written", async (_, talconfig, message) => {

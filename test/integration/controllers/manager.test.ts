@@ -116,7 +116,7 @@ test("bad arguments fail a preview, also beside unknown ones, and nothing is dec
       new CloudControllerManager("c", { controler: [] });
     });`;
   expect(JSON.parse((await run(process.execPath, ["-e", script])).stdout)).toEqual([
-    "controler: is not an option. Fix: did you mean controllers?",
+    'controler: there is no such key. Fix: did you mean "controllers"?',
     expect.stringMatching(/^controllers: "route" is not supported/),
     "replicas: has no effect with beforeCni",
     "talos-fleet:kubernetes:CloudControllerManager",
