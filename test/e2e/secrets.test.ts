@@ -77,9 +77,9 @@ describe("client certificates", () => {
       validity: { lifetme: "1h", renewBefore: "soon" },
     });
     const output = await stack.previewFails();
-    expect(output).toMatch(/roles\[0\]: must be one of "os:admin"/);
+    expect(output).toMatch(/roles\[0\]: "admin" is not one of os:admin/);
     expect(output).toMatch(/renewBefore: must be a duration/);
-    expect(output).toMatch(/lifetme: is not an option\. Fix: did you mean lifetime\?/);
+    expect(output).toMatch(/lifetme: there is no such key\. Fix: did you mean "lifetime"\?/);
   });
 });
 
