@@ -20,6 +20,25 @@ import { manifestSync } from "./manifest-sync";
 import { rotatedCas } from "./rotated-cas";
 import { type ResourceProvider, serve } from "./serve";
 
+export type Kind =
+  | "Bootstrap"
+  | "CaRotation"
+  | "Claim"
+  | "CloudNodes"
+  | "ClusterSecrets"
+  | "ConfigApply"
+  | "ControlPlaneUpgrade"
+  | "Departures"
+  | "EtcdMembers"
+  | "EtcdMembership"
+  | "Health"
+  | "ImageSchematic"
+  | "Kubeconfig"
+  | "MachineConfiguration"
+  | "ManifestSync"
+  | "RotatedCAs"
+  | "Talosconfig";
+
 const lifecycles = {
   Bootstrap: bootstrap,
   CaRotation: withBackup(caRotation),
@@ -38,9 +57,7 @@ const lifecycles = {
   ManifestSync: manifestSync,
   RotatedCAs: rotatedCas,
   Talosconfig: talosconfig,
-};
-
-export type Kind = keyof typeof lifecycles;
+} satisfies Record<Kind, object>;
 
 /** The provider of each kind, for one run of the engine. With `isOffline`, `check` contacts nothing. */
 export function providersOf(session: Session, options?: { isOffline?: boolean }): (kind: Kind) => ResourceProvider {
