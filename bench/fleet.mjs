@@ -58,8 +58,11 @@ async function fleetOf(nodes, folder) {
       if (result.stdout.includes("did not answer")) throw new Error(`a machine was not read:\n${result.stdout}`);
       return result;
     };
-    const [offlineMs, readingMs, emptyMs] = await medians(3, offline, reading, baseline);
+    const [offlineMs, readingMs, emptyMs] = await medians(nodes > 100 ? 1 : 3, offline, reading, baseline);
     const memory = [await peakMegabytes(offline), await peakMegabytes(baseline)];
+    const unsaved = await cluster.pulumi(["preview"], {
+      env: { OFFLINE: "true", PULUMI_EXPERIMENTAL: "true", PULUMI_SKIP_CHECKPOINTS: "true" },
+    });
     const row = (work, [ours, theirs], target, format = seconds, note = "") => ({
       work: `${work}, ${nodes} nodes`,
       result: `${format(ours)}, ${(ours / theirs).toFixed(2)} times${note}`,
@@ -72,6 +75,13 @@ async function fleetOf(nodes, folder) {
     return [
       row("Offline preview of one changed field", [offlineMs, emptyMs], 1.3),
       row("Its peak memory", memory, 1.5, (megabytes) => `${Math.round(megabytes)} MB`),
+      {
+        work: `The same preview with \`PULUMI_SKIP_CHECKPOINTS\`, ${nodes} nodes`,
+        result: seconds(unsaved.ms),
+        against: "",
+        target: "",
+        holds: true,
+      },
       row("The same preview, reading the machines", [readingMs, emptyMs], 2),
       row("First `up` less the simulator's CPU time", [cluster.upMs - cluster.ownCpuMs, empty.upMs], 2, seconds, whole),
       {

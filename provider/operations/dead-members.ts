@@ -1,7 +1,7 @@
 // Clearing the members of dead machines out of etcd, before a roll.
 import { label, type Peer } from "../plan/peer";
 import { belongsTo, type EtcdView, isHealthy, isRunning, listMembers, removeMember, survey, unaccounted } from "./etcd";
-import { look, lookForLeaver } from "./look";
+import { glance, look, lookForLeaver } from "./look";
 import { NotYet, type Operation } from "./operation";
 
 type Departing = Peer & { readonly hostname?: string };
@@ -39,7 +39,10 @@ export async function removeDeadMembers(
   const attempt = async () => {
     const views = await survey(operation, [...controlPlanes, ...others, ...alive]);
     const keptViews = views.filter(({ peer }) => kept.includes(peer));
-    if (!views.some(isRunning) && keptViews.every(({ peer, answers }) => answers || others.includes(peer))) return;
+    // Before the bootstrap there is no member to remove, and some control planes may still be blank.
+    const unanswered = keptViews.filter(({ peer, answers }) => !answers && !others.includes(peer));
+    const isBlank = async ({ peer }: EtcdView) => (await glance(operation, peer)).state === "blank";
+    if (!views.some(isRunning) && (await Promise.all(unanswered.map(isBlank))).every(Boolean)) return;
     for (const view of views.filter(({ peer }) => joining.includes(peer))) await refuseDoubt(operation, view);
     const { members, client } = await listMembers(views);
     // A member without a name is a machine that is joining just now.

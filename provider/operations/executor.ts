@@ -204,7 +204,7 @@ export class Executor {
     this.seen = await awaitReboot(operation, this.at, seen.bootId, sequence);
     if (!upgrading) return;
     confirmRelease(wanted, this.seen, upgrading.upgrade);
-    await marker.write(this.at, { upgrade: undefined });
+    await marker.write(this.at, { upgrade: undefined, upgradedTo: this.seen.version });
   }
 }
 

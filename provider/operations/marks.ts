@@ -42,6 +42,18 @@ export class Marker {
   }
 }
 
+/**
+ * For the mark, before we change a part of the config that the machine has. What was our own work, perhaps unfinished,
+ * must not look like a hand edit afterwards. A hand edit stays one.
+ */
+export function stillOurs(
+  { mark, activeDigest, persistentDigest = activeDigest }: Sighting,
+  digest: string,
+): Partial<Mark> {
+  const isOurs = [mark?.sending, ...(mark?.accepted ?? [])].includes(activeDigest);
+  return isOurs ? { accepted: [...new Set([activeDigest, persistentDigest, digest])] } : {};
+}
+
 export function removeMark(operation: Operation, at: Peer): Promise<void> {
   return operation.until(`${label(at)} to give up its mark`, async () => {
     try {

@@ -11,13 +11,14 @@ import {
   oldestApiServer,
   withImages,
 } from "../plan/components";
+import { digestOf } from "../plan/digest";
 import { isOtherStacks } from "../plan/mark";
 import { type HealthLevel, label, type Peer, usesKubernetes } from "../plan/peer";
 import { isControlPlane, type Sighting } from "../plan/sight";
 import { hasEtcd } from "./etcd";
 import { reachKubernetes } from "./kubernetes";
 import { glance, look, observe } from "./look";
-import { Marker, type Owner } from "./marks";
+import { Marker, type Owner, stillOurs } from "./marks";
 import { NotYet, type Operation } from "./operation";
 import { prePull } from "./pull";
 import { componentPods } from "./static-pods";
@@ -93,8 +94,10 @@ function move(operation: Operation, machine: Moving, component: Component, owner
     const seen = await observe(operation, client);
     if (image === undefined || (imageOf(seen.active, component) ?? image) === image) return;
     operation.stopIfCancelled();
-    await new Marker(operation, seen, owner).write(machine, { componentsMoved: true });
-    await client.applyConfiguration(emitConfig(withImages(seen.active, { [component.key]: image })), {
+    const moved = withImages(seen.active, { [component.key]: image });
+    const mark = { componentsMoved: true, ...stillOurs(seen, digestOf(moved, operation.hashKey)) };
+    await new Marker(operation, seen, owner).write(machine, mark);
+    await client.applyConfiguration(emitConfig(moved), {
       mode: "no-reboot",
     });
   });

@@ -4,13 +4,13 @@ import { emitConfig } from "../config/yaml";
 import { digestOf } from "../plan/digest";
 import { label, type Peer, usesKubernetes } from "../plan/peer";
 import { MACHINE_STAGES, type MachineStage, namesOf, stageOf, stagesDue } from "../plan/rotation";
-import { type Sighting, UNREAD } from "../plan/sight";
+import { UNREAD } from "../plan/sight";
 import type { Access } from "./access";
 import { BRIEFLY } from "./etcd";
 import { awaitHealthy } from "./health";
 import { inBatches } from "./in-batches";
 import { awaitSighting, look } from "./look";
-import { Marker } from "./marks";
+import { Marker, stillOurs } from "./marks";
 import { NotYet, Operation } from "./operation";
 import { applyNow } from "./send-config";
 import type { Session } from "./session";
@@ -116,19 +116,11 @@ async function takeStage(
   operation.say(`${label(machine)}: rotating the ${namesOf(changed)}, stage ${stage}`);
   operation.protect(config);
   const digest = digestOf(config, operation.hashKey);
-  await noteAsOurs(operation, machine, seen, digest);
+  if (seen.mark) await new Marker(operation, seen, seen.mark).write(machine, stillOurs(seen, digest));
   await applyNow({ operation, from: machine, to: machine, text: emitConfig(config), digest });
   if (!restarts) return;
   await awaitHealthy(operation, [machine], cluster, machine.controlPlane ? settle.controlPlane : settle.worker);
   if (wasReady) await awaitNodeReady(operation, machine, controlPlanes, seen.bootId);
-}
-
-/** What was our own work, perhaps unfinished, must not look like a hand edit with other CAs. A hand edit stays one. */
-async function noteAsOurs(operation: Operation, machine: Peer, seen: Sighting, digest: string): Promise<void> {
-  const { mark, activeDigest } = seen;
-  if (!mark || ![mark.sending, ...(mark.accepted ?? [])].includes(activeDigest)) return;
-  const accepted = [...new Set([activeDigest, seen.persistentDigest ?? activeDigest, digest])];
-  await new Marker(operation, seen, { stack: mark.stack, owner: mark.owner }).write(machine, { accepted });
 }
 
 function awaitAnswer(operation: Operation, machine: Peer, stage: MachineStage) {

@@ -239,9 +239,10 @@ function upgradeOf(question: MachineQuestion, running: RunningImage, seen?: Sigh
   const { stored, wanted, choice, wasBlank, allowChanges } = question;
   const configured = seen && installerImageIn(seen.active);
   const unfinished = seen?.mark?.upgrade;
+  const isOurRelease = seen?.mark?.upgradedTo === running.version && stored?.installer.version !== undefined;
   return planUpgrade({
     running,
-    stored: stored?.installer,
+    stored: stored && (isOurRelease ? { ...stored.installer, version: running.version } : stored.installer),
     wanted: wanted.installer,
     choice,
     wasBlank,

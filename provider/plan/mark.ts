@@ -22,6 +22,8 @@ export interface Mark {
   readonly leaving?: boolean;
   /** An upgrade that is due or under way. `armedIn` is the boot in which its installer may have run. */
   readonly upgrade?: { readonly image: string; readonly from: string; readonly armedIn?: string };
+  /** The release of our last upgrade. A run that is killed at its end has not put that into the state. */
+  readonly upgradedTo?: string;
   /** Its Node was ready before the change that is under way, so it must be ready again. */
   readonly wasReady?: boolean;
   /** The boot during which a change stays pending. */

@@ -82,6 +82,8 @@ export const departures: Lifecycle<DeparturesInputs, DeparturesOutputs, Departur
         // A machine of format 1 may have been marked since this resource last stored it.
         const owners = [machine.owner, run.owner];
         if (!wipes(machine, news, run)) {
+          // Another machine has taken its address, and the mark there is that one's.
+          if (news.machines.some((each) => isSameAddress(each, machine))) continue;
           await (machine.claimed ? letGo(operation, machine, owners) : disown(operation, machine, owners));
           continue;
         }

@@ -207,7 +207,9 @@ export class LocalStack {
     const { code, output, changes } = await this.run(command, options);
     if ((code === 0) !== succeeds) throw new Error(`${command} exited with ${code}:\n${output}`);
     if (options.expectNoChanges && changes.length > 0)
-      throw new Error(`${command} would ${changes.join(", ")}:\n${output}`);
+      throw new Error(
+        `${command} would ${changes.join(", ")}:\n${output}\n${JSON.stringify(changes.map((each) => this.plans[each.replace(/^\w+ /, "")]))}`,
+      );
     return output;
   }
 

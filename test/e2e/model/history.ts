@@ -285,6 +285,10 @@ class History {
     const { simulator, stack } = this;
     this.heal();
     await simulator.settled();
+    // A machine that was forgotten stays in the cluster, and holds a rotation back until the user says to go on.
+    const { allowChanges } = stack.settings;
+    if (simulator.nodes.length > this.names.length)
+      stack.set({ allowChanges: [...allowChanges, "certificateAuthorities"] });
     await this.unlock();
     this.rebuildSpent();
     await simulator.settled();
