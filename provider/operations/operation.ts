@@ -191,7 +191,9 @@ async function credentialsOf(session: Session, { ca, otherCas = [] }: Access): P
   const all = [ca, ...otherCas];
   const trusted = otherCas.length > 0 && { ca: all.map(({ crt }) => fromBase64(crt)) };
   const issuing = all.flatMap(({ crt, key }) =>
-    key ? session.credentialsFor({ crt, key }).then((own) => [crt, { ...own, ...trusted }] as const) : [],
+    key
+      ? session.credentialsFor({ crt, key }).then((own) => [crt, trusted ? { ...own, ...trusted } : own] as const)
+      : [],
   );
   return new Map(await Promise.all(issuing));
 }

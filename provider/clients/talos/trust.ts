@@ -68,7 +68,16 @@ export function maintenanceTrust(fingerprint?: string): Trust {
   });
 }
 
+/** A secure context takes milliseconds to make, and a run dials every machine with the same credentials. */
+const trusts = new WeakMap<Credentials, Trust>();
+
 export function mutualTrust(credentials: Credentials): Trust {
+  const trust = trusts.get(credentials) ?? newMutualTrust(credentials);
+  trusts.set(credentials, trust);
+  return trust;
+}
+
+function newMutualTrust(credentials: Credentials): Trust {
   const context = toSecureContext(credentials);
   const own = new X509Certificate(credentials.crt);
   return {
