@@ -60,9 +60,9 @@ async function fleetOf(nodes, folder) {
     };
     const [offlineMs, readingMs, emptyMs] = await medians(nodes > 100 ? 1 : 3, offline, reading, baseline);
     const memory = [await peakMegabytes(offline), await peakMegabytes(baseline)];
-    const unsaved = await cluster.pulumi(["preview"], {
-      env: { OFFLINE: "true", PULUMI_EXPERIMENTAL: "true", PULUMI_SKIP_CHECKPOINTS: "true" },
-    });
+    const env = { OFFLINE: "true", PULUMI_EXPERIMENTAL: "true", PULUMI_SKIP_CHECKPOINTS: "true" };
+    const unsaved = (started) => cluster.pulumi(["preview"], { env, started });
+    const [unsavedMs, unsavedMegabytes] = [(await unsaved()).ms, await peakMegabytes(unsaved)];
     const row = (work, [ours, theirs], target, format = seconds, note = "") => ({
       work: `${work}, ${nodes} nodes`,
       result: `${format(ours)}, ${(ours / theirs).toFixed(2)} times${note}`,
@@ -77,7 +77,7 @@ async function fleetOf(nodes, folder) {
       row("Its peak memory", memory, 1.5, (megabytes) => `${Math.round(megabytes)} MB`),
       {
         work: `The same preview with \`PULUMI_SKIP_CHECKPOINTS\`, ${nodes} nodes`,
-        result: seconds(unsaved.ms),
+        result: `${seconds(unsavedMs)}, ${Math.round(unsavedMegabytes)} MB at peak`,
         against: "",
         target: "",
         holds: true,
