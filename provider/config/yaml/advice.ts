@@ -55,3 +55,8 @@ export function unknownField(key: string, parent: StructType, path: Path, root: 
   if (move) return { message, fix: `check the indentation: ${move}` };
   return { message, fix: known.length > 0 ? `use one of ${known.join(", ")}` : "write {} here" };
 }
+
+export const JS_COMMENT = {
+  pattern: /^ *\/[/*]/,
+  advice: { message: "the line is a JavaScript comment", fix: "start a comment with #" },
+};

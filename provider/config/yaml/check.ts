@@ -6,7 +6,7 @@ import { formatPath, type ProblemFields, type Source } from "../../core/problem"
 import { isUnknown, UNKNOWN } from "../../core/unknown";
 import { atLeast } from "../../core/version";
 import { releaseOf } from "../release";
-import { NO_BREAK_SPACE, tooNew, unknownField, unknownKind, type Advice } from "./advice";
+import { JS_COMMENT, NO_BREAK_SPACE, tooNew, unknownField, unknownKind, type Advice } from "./advice";
 import { asDecoded, type Decoder, decoderOf, freeFormAsDecoded, newRefusal } from "./decoder";
 import { describeNode, isNullNode, isUnknownNode, textAt, toData } from "./node";
 import type { ListNode, MapNode, Node, ScalarNode } from "./node";
@@ -44,6 +44,9 @@ export function identify(root: Node, { problems }: Findings): Identity | undefin
     problems.push({ source, path: key, message, fix });
     return undefined;
   };
+  // With no space after its colons, JSON below such a comment is one plain text to YAML.
+  if (root.kind === "scalar" && typeof root.value === "string" && JS_COMMENT.pattern.test(root.value))
+    return refuse(JS_COMMENT.advice.message, JS_COMMENT.advice.fix);
   if (root.kind !== "map") return refuse(`expected a config document, which is a map, but found ${describeNode(root)}`);
   const kind = textAt(root, "kind");
   const apiVersion = textAt(root, "apiVersion");

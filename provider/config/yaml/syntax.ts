@@ -1,6 +1,6 @@
 import type { CST, Document, ErrorCode, LineCounter, YAMLError } from "yaml";
 import { ConfigError, type ProblemFields, type Source } from "../../core/problem";
-import { NO_BREAK_SPACE, type Advice } from "./advice";
+import { JS_COMMENT, NO_BREAK_SPACE, type Advice } from "./advice";
 import { yaml } from "./library";
 import { LIMITS, TOO_DEEP, TOO_LARGE, TOO_MANY } from "./limits";
 import { reindent } from "./reindent";
@@ -35,7 +35,7 @@ const ADVICE: Partial<Record<ErrorCode, Advice>> = {
 /** What pasting leaves on a line. It explains an error there better than the parser can. */
 const PASTED: readonly (readonly [RegExp, Advice])[] = [
   [/^ *```/, { message: "the line is a Markdown fence", fix: "remove it" }],
-  [/^ *\/[/*]/, { message: "the line is a JavaScript comment", fix: "start a comment with #" }],
+  [JS_COMMENT.pattern, JS_COMMENT.advice],
   [NO_BREAK_SPACE.pattern, { message: "the line has a no-break space", fix: NO_BREAK_SPACE.fix }],
 ];
 const UNEXPECTED: Advice = { message: "this text is not expected here", fix: "check the indentation and the quoting" };

@@ -135,6 +135,8 @@ describe("reading", () => {
     ["debug: true\ndebug: false\n", 2, "duplicate key"],
     ["```yaml\ndebug: true\n```\n", 1, "Markdown"],
     ['// note\n{\n  "debug": true\n}\n', 1, "comment"],
+    ['// note\n{"debug":true}\n', 1, "comment"],
+    ['/* note */\n[{"op":"remove","path":"/debug"}]\n', 1, "comment"],
     ["machine:\n  type:\u00a0a\n", 2, "no-break"],
     ["machine:\n\u00a0 type: a\n", 2, "no-break"],
     ["machine:\n  type:\u00a0a\n  token: b\n", 2, "no-break"],
