@@ -14,7 +14,9 @@ const deploymentIn = (file) => JSON.parse(fs.readFileSync(file, "utf8")).deploym
 
 test("the newest fixture holds each kind of resource: else add it to the program, and run `npm run record-state`", async () => {
   if (import.meta.env.MODE === "record") await record();
-  const table = /^const lifecycles = \{$(.*?)^\} satisfies/ms.exec(fs.readFileSync("provider/resources/index.ts", "utf8"))[1];
+  const table = /^const lifecycles = \{$(.*?)^\} satisfies/ms.exec(
+    fs.readFileSync("provider/resources/index.ts", "utf8"),
+  )[1];
   const kinds = [...table.matchAll(/^ {2}(\w+):/gm)].map(([, kind]) => PREFIX + kind);
   const stored = deploymentIn(FIXTURES.at(-1))
     .resources.map(({ type }) => type)
