@@ -79,7 +79,7 @@ test("renders user data, rolls it out, tells of its progress, and saves etcd bef
   // The secrets are finished before the plugin hears of the pool, so they cannot stop at a stage by themselves.
   const { properties } = program.resources.secrets;
   properties.rotateCAs = { talos: 1 };
-  expect(await stack.write(program).previewFails()).toMatch(/would change in one step.*upTo/);
+  expect(await stack.write(program).previewFails()).toMatch(/would skip a stage of the rotation.*upTo/);
   properties.rotateCAs.upTo = "accept";
   expect(await stack.write(program).preview()).toMatch(/machine\.acceptedCAs/);
 
