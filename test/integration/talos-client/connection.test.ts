@@ -86,11 +86,13 @@ describe("a failure's kind tells apart", () => {
   });
 
   test.each(["before", "after"])("a connection cut %s the call's effect, which is never repeated", async (when) => {
-    const node = await configured();
+    const simulator = await simulate({ osVersion: "v1.12.6", nodes: [{ config: ours.controlPlane }] });
+    const [node] = simulator.nodes;
     node.inject({ cut: { call: "Bootstrap", when } });
     const client = ours.connect(node);
     expect((await failure(client.bootstrap())).kind).toBe("cut");
     expect(node.calls).toEqual(["Bootstrap"]);
+    await simulator.settled();
     expect(await client.etcdHasData()).toBe(when === "after");
   });
 
