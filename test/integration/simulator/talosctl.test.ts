@@ -4,6 +4,9 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { generateCluster, simulate, withEnv } from "../../support/nodes";
 
+/** talosctl waits for ever if it misses a shutdown's events, so this one is slow enough for a busy machine. */
+const WATCHABLE = { shutdown: 1000 };
+
 let cluster;
 beforeAll(async () => void (cluster = await generateCluster()));
 
@@ -20,9 +23,10 @@ async function fails(...args) {
 }
 
 describe.each(["v1.12.6", "v1.14.0"])("talosctl against a simulated %s", (osVersion) => {
-  const running = (workers = 0, controlPlanes = 1) =>
+  const running = (workers = 0, controlPlanes = 1, delays = {}) =>
     simulate({
       osVersion,
+      delays,
       nodes: [
         ...Array.from({ length: controlPlanes }, (_, index) => ({
           config: cluster.controlPlane,
@@ -110,7 +114,7 @@ describe.each(["v1.12.6", "v1.14.0"])("talosctl against a simulated %s", (osVers
   });
 
   test.each(["--wait=true", "--wait=false"])("reboot, upgrade and reset work with %s", async (wait) => {
-    const simulator = await running(0, 3);
+    const simulator = await running(0, 3, wait === "--wait=true" ? WATCHABLE : {});
     const [node, peer] = simulator.nodes;
     const finish = async (args) => {
       const output = await succeeds(node, [...args, wait]);
@@ -132,7 +136,7 @@ describe.each(["v1.12.6", "v1.14.0"])("talosctl against a simulated %s", (osVers
   });
 
   test("a plain reset wipes the disk and powers off", async () => {
-    const simulator = await running(1);
+    const simulator = await running(1, 1, WATCHABLE);
     const worker = simulator.nodes[1];
     await succeeds(worker, ["reset"]);
     await simulator.settled();
